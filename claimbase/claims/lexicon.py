@@ -1,0 +1,21 @@
+"""Word lists from lexicon.toml, for use in regular expressions."""
+
+import re
+import tomllib
+from importlib.resources import files
+
+_LISTS: dict[str, str] = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
+
+
+def expand(source: str) -> str:
+    """Replaces each `{name}` by the alternatives of that list."""
+    return re.sub(r"\{([a-z_]+)\}", lambda name: _alternatives(name[1]), source)
+
+
+def pattern(source: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
+    return re.compile(expand(source), flags)
+
+
+def _alternatives(name: str) -> str:
+    entries = (entry.replace("~", "[ -]?") if len(entry) > 1 else entry for entry in _LISTS[name].split())
+    return "(?:" + "|".join(map(expand, entries)) + ")"

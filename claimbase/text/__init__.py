@@ -1,0 +1,1 @@
+"""Marked-up text to plain text, with a map back to the raw offsets."""
