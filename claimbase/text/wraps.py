@@ -9,11 +9,10 @@ _SPLIT_WORD = re.compile(r"-(?<=[A-Za-z]-)[ \t]?\r?\n[ \t]{0,8}(?=\w)")
 _HEAD = re.compile(r"[A-Za-z-]+$")
 _TAIL = re.compile(r"[\w-]{1,40}")
 _COMPOUND_HEADS = frozenset(
-    "self non cross high low large small long short real fine well open end state zero few first second two three".split()
+    ["self", "non", "cross", "high", "low", "large", "small", "long", "short", "real", "fine", "well", "open", "end", "state", "zero", "few", "first", "second", "two", "three"]
 )
 _COMPOUND_TAILS = frozenset(
-    "based aware free level scale specific driven wise like world grained time shot agnostic guided oriented "
-    "efficient dimensional tuning trained training and or".split()
+    ["based", "aware", "free", "level", "scale", "specific", "driven", "wise", "like", "world", "grained", "time", "shot", "agnostic", "guided", "oriented", "efficient", "dimensional", "tuning", "trained", "training", "and", "or"]
 )
 _ODD_SPACE = re.compile(r"\s(?:\s+|(?<! ))")
 

@@ -1,0 +1,1 @@
+"""Thin Dagster assets and checks around the library's stages."""

@@ -1,0 +1,44 @@
+"""Each table's Great Expectations suite, as a blocking check on the asset that writes it."""
+
+import dagster as dg
+
+from assets.resources import stage
+from assets.tables import abstracts, claims, normalized_records, raw_files, records
+from claimbase.home import Home
+from claimbase.tables import ABSTRACTS, CLAIMS, FILES, NORMALIZED_RECORDS, PARSED_RECORDS, RAW_FILES, RECORDS, Table
+from expectations.runner import validate_staged
+
+
+def _suite_check(asset: dg.AssetsDefinition, table: Table) -> dg.AssetChecksDefinition:
+    @dg.asset_check(
+        asset=asset,
+        name=f"{table.name}_suite",
+        description=f"The Great Expectations suite of the `{table.name}` table.",
+        blocking=True,
+    )
+    def check(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+        with stage(home) as staging:
+            validation = validate_staged(staging, table)
+        count = len(validation.results)
+        return dg.AssetCheckResult(
+            passed=validation.success,
+            description=f"All {count} expectations hold." if validation.success else validation.failure_message,
+            metadata={
+                "expectations": count,
+                "results": dg.MetadataValue.table([dg.TableRecord(r.model_dump()) for r in validation.results]),
+                "sha256": validation.sha256[table.name],
+            },
+        )
+
+    return check
+
+
+suite_checks = [
+    _suite_check(raw_files, RAW_FILES),
+    _suite_check(records, FILES),
+    _suite_check(records, PARSED_RECORDS),
+    _suite_check(normalized_records, NORMALIZED_RECORDS),
+    _suite_check(abstracts, RECORDS),
+    _suite_check(abstracts, ABSTRACTS),
+    _suite_check(claims, CLAIMS),
+]

@@ -1,0 +1,51 @@
+"""The asset that publishes."""
+
+import logging
+
+import dagster as dg
+import polars as pl
+
+from assets.metadata import column_schema, preview
+from assets.resources import stage
+from assets.tables import claims
+from claimbase.home import Home
+from claimbase.tables import CLAIMS, PUBLISHED, Column, Table
+from claimbase.warehouse.publish import publish
+
+logger = logging.getLogger("claimbase.assets")
+_CONTENTS = Table(
+    "contents",
+    "One row per published table.",
+    (
+        Column("table", "VARCHAR", "The table's name in DuckDB, and that of its Parquet file."),
+        Column("rows", "BIGINT", "How many rows it has."),
+        Column("description", "VARCHAR", "What one of its rows is."),
+    ),
+)
+
+
+@dg.asset(deps=[claims], kinds={"duckdb", "parquet"}, metadata=column_schema(_CONTENTS))
+def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
+    """The current release: `files`, `records`, `abstracts` and `claims` in DuckDB and Parquet, one row here for each.
+
+    It takes only tables whose very bytes have passed their suites. Unchanged tables make no new release.
+    """
+    with stage(home):
+        logger.info("Publishing")
+        release, is_new = publish(home)
+    counts = release.manifest.counts
+    contents = pl.DataFrame(
+        [(t.name, counts[t.name], t.description) for t in PUBLISHED], _CONTENTS.schema, orient="row"
+    )
+    return dg.MaterializeResult(
+        data_version=dg.DataVersion(release.manifest.id),
+        metadata={
+            **column_schema(_CONTENTS),
+            "dagster/row_count": contents.height,
+            "preview": preview(contents),
+            "release": release.manifest.id,
+            "is_new": is_new,
+            "claims": counts[CLAIMS.name],
+            "database": dg.MetadataValue.path(release.database),
+        },
+    )

@@ -1,0 +1,1 @@
+"""Which records hold the same abstract."""

@@ -1,0 +1,26 @@
+"""Texts that stand where an abstract should."""
+
+import re
+
+_LONGEST = 200
+_PLACEHOLDER = re.compile(
+    r"""
+      n\ ?a|nan|none|null|nil|tb[adc]|todo|x+|empty|blank|missing|unknown|test|abstract|summary|placeholder(?:\ \w+)?
+    | (?:(?:an?|the|this)\ )?(?:(?:abstract|summary)\ )?(?:is\ )?(?:currently\ )?
+        (?:unavailable|missing|pending|to\ follow|coming\ soon|not\ (?:yet\ )?(?:available|provided|found|applicable))
+        (?:\ (?:for|from)(?:\ \w+){1,3})?
+    | (?:there\ is\ |this\ \w+\ (?:has|contains)\ )?no\ (?:abstract|summary)(?:\ \w+){0,6}
+    | this\ \w+\ does\ not\ (?:have|contain)\ an\ abstract | without\ abstract
+    | (?:(?:this|the)\ )?(?:(?:paper|submission|article|manuscript)\ )?(?:(?:was|is|has\ been)\ )?
+        (?:withdrawn?|retracted)(?:\ (?:paper|submission|by\ the\ authors?))?
+    | this\ is\ an?\ (?:null|empty|test|placeholder)(?:\ \w+)? | lorem\ ipsum.* | 无|暂无摘要|无摘要
+    """,
+    re.VERBOSE,
+)
+
+
+def is_placeholder(text: str) -> bool:
+    if len(text) > _LONGEST:
+        return False
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"https?://\S+", "", text).lower()))
+    return not re.search(r"[^\W\d]|%", words + "%" * ("%" in text)) or bool(_PLACEHOLDER.fullmatch(words))

@@ -1,0 +1,77 @@
+"""A home: the folder that holds one dataset with its inbox, settings and releases."""
+
+import os
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from claimbase.disk import write_text
+from claimbase.errors import ClaimbaseError
+
+SETTINGS_NAME = "claimbase.toml"
+OWN_NAMES = frozenset({SETTINGS_NAME, "releases", "current", "cache", "dagster", "corrections.csv"})
+SAMPLE = "sample:invented-abstracts.jsonl"
+"""The packaged sample's name in the `file` column, the same wherever claimbase is installed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    root: Path
+
+    @classmethod
+    def at(cls, folder: str | Path | None = None) -> "Home":
+        return cls(Path(folder or os.environ.get("CLAIMBASE_HOME") or "claimbase-data").expanduser().resolve())
+
+    @property
+    def settings_file(self) -> Path:
+        return self.root / SETTINGS_NAME
+
+    @property
+    def inbox(self) -> Path:
+        return self.root / "inbox"
+
+    @property
+    def releases(self) -> Path:
+        return self.root / "releases"
+
+    @property
+    def current(self) -> Path:
+        return self.root / "current"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    @property
+    def published_signature(self) -> Path:
+        """The state of the sources at the last successful run, which spares the sensor a needless one."""
+        return self.cache / "published-signature"
+
+    @property
+    def dagster(self) -> Path:
+        return self.root / "dagster"
+
+    def create(self) -> "Home":
+        """Makes whatever part is missing."""
+        try:
+            for folder in (self.inbox, self.releases, self.cache, self.dagster):
+                folder.mkdir(parents=True, exist_ok=True)
+            if not self.settings_file.exists():
+                write_text(self.settings_file, files(__package__).joinpath("default_settings.toml").read_text("utf-8"))
+        except OSError as error:
+            raise ClaimbaseError(f"Cannot use {self.root} as a home: {error.strerror}.") from error
+        return self
+
+    def label(self, path: Path) -> str:
+        """How tables and settings name a path: relative inside the home, so that the home can be moved."""
+        # A link keeps its own name: one placed in the inbox belongs to the inbox.
+        absolute = Path(os.path.abspath(path))  # noqa: PTH100
+        for spelling in (absolute, absolute.parent.resolve() / absolute.name):
+            if spelling.is_relative_to(self.root):
+                return str(spelling.relative_to(self.root))
+        return str(absolute)
+
+    def locate(self, label: str) -> Path:
+        if label == SAMPLE:
+            return Path(__file__).with_name("sample") / SAMPLE.removeprefix("sample:")
+        return self.root / Path(label).expanduser()

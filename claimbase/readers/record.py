@@ -1,0 +1,35 @@
+"""The one record type that every reader produces."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Literal
+
+SkipReason = Literal["heading", "no_abstract", "placeholder", "too_long", "malformed"]
+
+MAX_ABSTRACT_LENGTH = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    place: str
+    """Where the record starts in its file, such as "line 12"."""
+    raw_text: str | None = None
+    source_id: str | None = None
+    title: str | None = None
+    venue: str | None = None
+    year: int | None = None
+    date: datetime.date | None = None
+    status: str | None = None
+    area: str | None = None
+    doi: str | None = None
+    url: str | None = None
+    reason: SkipReason | None = None
+    problem: str | None = None
+
+    @property
+    def detail(self) -> str | None:
+        return self.problem and f"{self.place}: {self.problem}"
+
+
+class UnreadableError(Exception):
+    """A whole file cannot be read. The message gives the cause and the cure; the caller adds the file's name."""

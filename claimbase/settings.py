@@ -1,0 +1,67 @@
+"""claimbase.toml."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from tomlkit.exceptions import TOMLKitError
+
+from claimbase.disk import write_text
+from claimbase.errors import ClaimbaseError, listed
+from claimbase.home import Home
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    sources: list[str] = []
+    schedule: str = "0 6 * * *"
+    timezone: str = "UTC"
+    settle_seconds: float = Field(default=10, ge=0)
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_known(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError) as error:
+            raise ValueError(f"{name!r} is no time zone; use a name such as Europe/Paris") from error
+        return name
+
+
+def load_settings(home: Home) -> Settings:
+    try:
+        return Settings.model_validate(_document(home).unwrap())
+    except ValidationError as error:
+        problems = (
+            f"{home.settings_file}: {fault['loc'][0]}: "
+            + (
+                f"no such setting (there are {', '.join(Settings.model_fields)})"
+                if fault["type"] == "extra_forbidden"
+                else fault["msg"].removeprefix("Value error, ")
+            )
+            for fault in error.errors()
+        )
+        raise ClaimbaseError(listed(problems)) from error
+
+
+def update_sources(home: Home, add: Sequence[str], drop: Sequence[str]) -> None:
+    """Rewrites the list of sources, and keeps the user's comments and spellings."""
+    saved = load_settings(home).sources
+    by_label = {home.label(home.locate(source)): source for source in saved}
+    sources = [source for label, source in by_label.items() if label not in drop]
+    sources += [label for label in dict.fromkeys(add) if label not in by_label]
+    if sources != saved:
+        document = _document(home)
+        document["sources"] = tomlkit.item(sources).multiline(bool(sources))
+        write_text(home.settings_file, tomlkit.dumps(document))
+
+
+def _document(home: Home) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(home.settings_file.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return tomlkit.document()
+    except (TOMLKitError, UnicodeError, OSError) as error:
+        raise ClaimbaseError(f"Cannot read {home.settings_file}: {error}") from error

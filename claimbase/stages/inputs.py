@@ -1,0 +1,74 @@
+"""Which files a run reads, and whether that would shrink the dataset."""
+
+import polars as pl
+from pydantic import BaseModel
+
+from claimbase.discovery import demand_existing, find_files, signature_of
+from claimbase.disk import sha256_of
+from claimbase.errors import ClaimbaseError, listed
+from claimbase.home import SAMPLE, Home
+from claimbase.settings import load_settings
+from claimbase.staging import Staging
+from claimbase.tables import RAW_FILES
+from claimbase.warehouse.releases import current_release
+
+
+class InputPlan(BaseModel):
+    """What the later stages need to know about the choice of files."""
+
+    add_sources: list[str]
+    drop_sources: list[str]
+    may_be_unreadable: list[str]
+    signature: str
+    is_sample: bool
+
+
+def choose_inputs(
+    home: Home, paths: list[str], *, replace: bool, allow_removed: bool
+) -> tuple[pl.DataFrame, InputPlan]:
+    """The `raw_files` table: the inbox, the saved sources and `paths`."""
+    saved = [home.label(home.locate(source)) for source in load_settings(home).sources]
+    given = [home.label(path) for path in demand_existing(paths)]
+    gone = [source for source in saved if not home.locate(source).exists()]
+    if gone and not (replace or allow_removed):
+        raise _removal_error("A saved source is gone", gone)
+    dropped = [source for source in (saved if replace else gone) if source not in given]
+    sources = [source for source in [*saved, *given] if source not in dropped]
+    found = find_files([home.inbox, *map(home.locate, sources)])
+    files = [home.label(path) for path in found]
+
+    release = current_release(home)
+    before = release.manifest.inputs if release and not release.manifest.is_sample else []
+    is_sample = not (files or saved or given or before)
+    if is_sample:
+        files = [SAMPLE]
+    elif not files:
+        raise ClaimbaseError(f"There is no file to read in {', '.join([str(home.inbox), *sources])}.")
+    if not allow_removed:
+        present = {path.resolve() for path in found}
+        lost = [known.file for known in before if not known.error and home.locate(known.file).resolve() not in present]
+        if lost := [file for file in lost if not replace or home.locate(file).is_relative_to(home.inbox)]:
+            raise _removal_error("A file of the current release is no longer among the sources", lost)
+
+    plan = InputPlan(
+        add_sources=[source for source in given if not home.locate(source).is_relative_to(home.inbox)],
+        drop_sources=dropped,
+        may_be_unreadable=[known.file for known in before if known.error or allow_removed],
+        signature=signature_of(found),
+        is_sample=is_sample,
+    )
+    rows = [(file, sha256_of(home.locate(file))) for file in sorted(files)]
+    return pl.DataFrame(rows, RAW_FILES.schema, orient="row"), plan
+
+
+def load_plan(staging: Staging) -> InputPlan:
+    if not (plan := staging.load(RAW_FILES, InputPlan)):
+        raise ClaimbaseError("The list of input files is missing or damaged. Materialize all assets.")
+    return plan
+
+
+def _removal_error(what: str, names: list[str]) -> ClaimbaseError:
+    return ClaimbaseError(
+        listed(f"{what}: {name}" for name in names)
+        + "\nPut it back, or run `claimbase run --allow-removed` to go on without it."
+    )

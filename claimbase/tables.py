@@ -1,0 +1,171 @@
+"""Every table and column, declared once. Schemas, DuckDB comments, UI metadata and basic expectations derive from here."""
+
+from dataclasses import dataclass, replace
+from typing import get_args
+
+import polars as pl
+
+from claimbase.claims.units import Kind
+from claimbase.readers.record import SkipReason
+
+_POLARS_TYPES: dict[str, pl.DataType] = {
+    "VARCHAR": pl.String(),
+    "INTEGER": pl.Int32(),
+    "BIGINT": pl.Int64(),
+    "DOUBLE": pl.Float64(),
+    "BOOLEAN": pl.Boolean(),
+    "DATE": pl.Date(),
+    "INTEGER[][]": pl.List(pl.List(pl.Int32)),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    type: str
+    description: str
+    nullable: bool = False
+    allowed: tuple[str, ...] = ()
+    references: str | None = None
+    """The table whose key this column holds."""
+    is_prose: bool = False
+    """Text of any length, which validation and previews shorten."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    """The first is the key."""
+
+    @property
+    def key(self) -> str:
+        return self.columns[0].name
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({column.name: _POLARS_TYPES[column.type] for column in self.columns})
+
+    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The declared columns of `frame`, in their order and types."""
+        return frame.select(self.schema.names()).cast(self.schema)
+
+
+_FILE = Column("file", "VARCHAR", "The input file: relative to the home if it lies inside it, else absolute.")
+_SHA256 = Column("sha256", "VARCHAR", "SHA-256 of the file's bytes; null if they could not be read.", nullable=True)
+_RECORD_ID = Column("record_id", "VARCHAR", "From the record's raw text and metadata. Exact repeats end in -2, -3, ...")
+_ABSTRACT_ID = Column("abstract_id", "VARCHAR", "From the raw text of the record that survived among the copies.")
+_PAPER = (
+    Column("paper_id", "VARCHAR", "The paper. Each distinct text counts as a paper of its own."),
+    Column("is_primary", "BOOLEAN", "True for one text per paper. Filter on it to count each paper once."),
+)
+_TEXT = Column("text", "VARCHAR", "The abstract as plain text, without markup.", is_prose=True)
+_REASON = Column("reason", "VARCHAR", "Why the record was skipped.", nullable=True, allowed=get_args(SkipReason))
+METADATA = (
+    Column("title", "VARCHAR", "The paper's title.", nullable=True, is_prose=True),
+    Column("venue", "VARCHAR", "The conference or journal.", nullable=True),
+    Column("year", "INTEGER", "The year of the venue or of publication.", nullable=True),
+    Column("date", "DATE", "The date, where the input gives a whole one.", nullable=True),
+    Column("status", "VARCHAR", "The decision or state, in the input's words.", nullable=True),
+    Column("area", "VARCHAR", "The field of research, in the input's words.", nullable=True),
+    Column("doi", "VARCHAR", "The DOI, as given.", nullable=True),
+    Column("url", "VARCHAR", "A link to the paper, as given.", nullable=True),
+)
+
+RAW_FILES = Table("raw_files", "One row per file in the inbox and the sources.", (_FILE, _SHA256))
+
+FILES = Table(
+    "files",
+    "One row per input file.",
+    (
+        _FILE,
+        _SHA256,
+        Column("format", "VARCHAR", "The format that the content was read as.", nullable=True),
+        Column("encoding", "VARCHAR", "The text encoding that the bytes were read in.", nullable=True),
+        Column("records", "INTEGER", "How many records the file gave, skipped ones included."),
+        Column("error", "VARCHAR", "Why the file could not be read; null if it was.", nullable=True),
+    ),
+)
+
+PARSED_RECORDS = Table(
+    "parsed_records",
+    "One row per entry or paragraph of the input, as read.",
+    (
+        _RECORD_ID,
+        replace(_FILE, references="files"),
+        Column("ordinal", "INTEGER", "The record's position in its file, from 1."),
+        Column("source_id", "VARCHAR", "The input's own id, else <file name>#<ordinal>."),
+        *METADATA,
+        Column("raw_text", "VARCHAR", "The abstract as given, markup and all.", nullable=True, is_prose=True),
+        _REASON,
+        Column("detail", "VARCHAR", "For a malformed or overlong record, its place and the cause.", nullable=True),
+    ),
+)
+
+NORMALIZED_RECORDS = Table(
+    "normalized_records",
+    "One row per record: its plain text, and the map from that back to the raw text.",
+    (
+        replace(_RECORD_ID, references="parsed_records"),
+        replace(_TEXT, nullable=True),
+        Column("offset_map", "INTEGER[][]", "The edits that turned the raw text into plain text.", nullable=True),
+        Column("fingerprint", "VARCHAR", "Equal for copies, different where numbers differ.", nullable=True),
+        _REASON,
+    ),
+)
+
+RECORDS = Table(
+    "records",
+    "One row per entry or paragraph of the input, whatever became of it.",
+    (
+        *PARSED_RECORDS.columns[:-2],
+        Column("outcome", "VARCHAR", "Kept, a copy of a kept one, or skipped.", allowed=("kept", "copy", "skipped")),
+        *PARSED_RECORDS.columns[-2:],
+        Column(
+            "abstract_id",
+            "VARCHAR",
+            "The abstract that the record is, or is a copy of; null if skipped.",
+            nullable=True,
+            references="abstracts",
+        ),
+    ),
+)
+
+ABSTRACTS = Table(
+    "abstracts",
+    "One row per distinct text. Copies that differ only in markup, case, spacing or punctuation are one.",
+    (
+        _ABSTRACT_ID,
+        *_PAPER,
+        Column("record_id", "VARCHAR", "The copy with the latest date, then the most metadata.", references="records"),
+        _TEXT,
+        *METADATA,
+    ),
+)
+
+CLAIMS = Table(
+    "claims",
+    "One row per number or range that an abstract states as a percentage, points, multiplier, score or measure.",
+    (
+        Column("claim_id", "VARCHAR", "From the abstract's raw text and the claim's span."),
+        Column("abstract_id", "VARCHAR", "The abstract that states the claim.", references="abstracts"),
+        *_PAPER,
+        Column("record_id", "VARCHAR", "The record whose raw_text the span points into.", references="records"),
+        Column("raw_start", "INTEGER", "Where the claim starts in records.raw_text, in code points from 0."),
+        Column("raw_end", "INTEGER", "Where the claim ends in records.raw_text, exclusive."),
+        Column("raw_text", "VARCHAR", "The number and its unit as written: records.raw_text[raw_start:raw_end]."),
+        Column("sentence", "VARCHAR", "The sentence that holds the claim, as plain text.", is_prose=True),
+        Column("kind", "VARCHAR", "Percent, points, multiplier, score or measure.", allowed=get_args(Kind)),
+        Column("value", "DOUBLE", "The number, or a range's low end. Changes are unsigned; levels keep their sign."),
+        Column("value_high", "DOUBLE", "A range's high end; null for a single number.", nullable=True),
+        Column("uncertainty", "DOUBLE", "The number after ±.", nullable=True),
+        Column("unit", "VARCHAR", "A measure's unit, as written; null for the other kinds.", nullable=True),
+        Column("rule", "VARCHAR", "The name of the rule that accepted the claim."),
+    ),
+)
+
+PUBLISHED = (FILES, RECORDS, ABSTRACTS, CLAIMS)
+TABLES = {
+    table.name: table for table in (RAW_FILES, FILES, PARSED_RECORDS, NORMALIZED_RECORDS, RECORDS, ABSTRACTS, CLAIMS)
+}

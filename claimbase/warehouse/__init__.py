@@ -1,0 +1,1 @@
+"""Releases: the gate before them, their DuckDB file, and queries on it."""

@@ -1,0 +1,48 @@
+"""Read-only SQL on the current release."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+import duckdb
+
+from claimbase.errors import ClaimbaseError
+from claimbase.home import Home
+from claimbase.warehouse.database import OFFLINE, load_tables
+from claimbase.warehouse.releases import Release, current_release
+
+_NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
+
+
+@contextmanager
+def connect(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection that can neither change the release nor reach other files. SQL errors become `ClaimbaseError`."""
+    release = current_release(home)
+    if not release:
+        raise ClaimbaseError(f"{home.root} has no release yet. Publish one with `claimbase run`, or name a --home.")
+    try:
+        with _open(release) as connection:
+            connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+            yield connection
+    except duckdb.Error as error:
+        is_refusal = isinstance(error, duckdb.PermissionException) or "read-only" in str(error)
+        raise ClaimbaseError(f"{error}\n{_NO_WRITING}" if is_refusal else str(error)) from error
+
+
+def rows_of(connection: duckdb.DuckDBPyConnection, query: str) -> tuple[list[str], Iterator[tuple[object, ...]]]:
+    """The names of the result's columns, and its rows as they come."""
+    result = connection.execute(query)
+    if result is None or not result.description:  # the query held only comments
+        return [], iter(())
+    return [column[0] for column in result.description], chain.from_iterable(iter(lambda: result.fetchmany(2048), []))
+
+
+def _open(release: Release) -> duckdb.DuckDBPyConnection:
+    try:
+        return duckdb.connect(release.database, read_only=True, config=OFFLINE)
+    except duckdb.IOException:
+        # A client with write access locks out all others. The Parquet files hold the same rows.
+        connection = duckdb.connect(config=OFFLINE)
+        load_tables(connection, release.folder)
+        connection.execute("BEGIN TRANSACTION READ ONLY")
+        return connection

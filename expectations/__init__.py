@@ -1,0 +1,1 @@
+"""One suite per table, and the runner that hands them to Great Expectations."""

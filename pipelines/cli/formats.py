@@ -1,0 +1,74 @@
+"""Query results as a table, CSV or JSON Lines."""
+
+import csv
+import json
+import logging
+import math
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from itertools import islice
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from pipelines.cli.terminal import printable
+
+Rows = Iterable[Sequence[object]]
+TABLE_ROWS = 1_000
+_UNWRAPPED_WIDTH = 1_000_000
+
+
+def print_table(columns: list[str], rows: Rows, *, width: int | None = None) -> None:
+    shown = list(islice(rows, TABLE_ROWS + 1))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, name in enumerate(columns):
+        is_numeric = any(type(row[index]) in (int, float, Decimal) for row in shown)
+        table.add_column(Text(printable(name)), justify="right" if is_numeric else "left", overflow="fold")
+    for row in shown[:TABLE_ROWS]:
+        table.add_row(*(Text("NULL", "dim") if value is None else Text(printable(str(value))) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else width or _UNWRAPPED_WIDTH)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    if len(shown) > TABLE_ROWS:
+        logging.getLogger("claimbase").warning("Only the first %s rows are shown. --format csv gives all.", TABLE_ROWS)
+
+
+def print_csv(columns: list[str], rows: Rows) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_spreadsheet_cell, columns))
+    writer.writerows(map(_spreadsheet_cell, row) for row in rows)
+
+
+def print_jsonl(columns: list[str], rows: Rows) -> None:
+    # A join often gives two columns one name, and JSON readers keep only the last.
+    keys = [f"{name}_{n}" if (n := columns[:index].count(name)) else name for index, name in enumerate(columns)]
+    for row in rows:
+        print(printable(json.dumps(_json_value(dict(zip(keys, row, strict=True))), ensure_ascii=False, default=str)))
+
+
+def _spreadsheet_cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value) if sys.stdout.isatty() else value
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+
+
+def _json_value(value: object) -> object:
+    match value:
+        case Decimal():
+            return float(value)
+        case float() if not math.isfinite(value):
+            return None
+        case list() | tuple():
+            return list(map(_json_value, value))
+        case dict():
+            return {str(key): _json_value(item) for key, item in value.items()}
+    return value
+
+
+PRINTERS: dict[str, Callable[[list[str], Rows], None]] = {"table": print_table, "csv": print_csv, "jsonl": print_jsonl}

@@ -1,0 +1,26 @@
+"""The one graph that the command line, the UI, the schedule and the sensor all run."""
+
+import dagster as dg
+
+from assets.checks import suite_checks
+from assets.resources import HomeResource
+from assets.tables import abstracts, claims, normalized_records, raw_files, records
+from assets.warehouse import warehouse
+from claimbase.home import Home
+from pipelines.automation import daily_schedule, sources_sensor
+
+JOB_NAME = "build_dataset"
+
+
+def build_definitions(home: Home) -> dg.Definitions:
+    job = dg.define_asset_job(JOB_NAME, description="Reads the sources, and publishes a validated release.")
+    return dg.Definitions(
+        assets=[raw_files, records, normalized_records, abstracts, claims, warehouse],
+        asset_checks=suite_checks,
+        jobs=[job],
+        schedules=[daily_schedule(home, JOB_NAME)],
+        sensors=[sources_sensor(home, JOB_NAME)],
+        resources={"home": HomeResource(path=str(home.root))},
+        # One process per step would add seconds to each, and could not share the home's lock.
+        executor=dg.in_process_executor,
+    )
