@@ -11,7 +11,7 @@ from claimbase.staging import Staging
 from claimbase.tables import Table
 
 _PREVIEW_ROWS = 5
-_PREVIEW_CHARACTERS = 100
+_PREVIEW_CHARACTERS = 240
 
 
 def column_schema(table: Table) -> dict[str, dg.TableSchema]:
@@ -38,21 +38,21 @@ def materialize(
         metadata={
             **column_schema(table),
             "dagster/row_count": frame.height,
-            "preview": preview(frame),
+            "preview": preview(table, frame),
             "path": dg.MetadataValue.path(staging.path(table)),
             **{f"{other.name} rows": rows.height for other, rows in others},
-            **{f"{other.name} preview": preview(rows) for other, rows in others},
+            **{f"{other.name} preview": preview(other, rows) for other, rows in others},
         },
     )
 
 
-def preview(frame: pl.DataFrame) -> dg.TableMetadataValue:
+def preview(table: Table, frame: pl.DataFrame) -> dg.TableMetadataValue:
     """A table value rather than Markdown, so that users' text is never read as markup."""
     rows = [
         dg.TableRecord({name: _cell(value) for name, value in row.items()})
-        for row in frame.head(_PREVIEW_ROWS).iter_rows(named=True)
+        for row in frame.select(table.preview).head(_PREVIEW_ROWS).iter_rows(named=True)
     ]
-    return dg.MetadataValue.table(rows, schema=dg.TableSchema([dg.TableColumn(name) for name in frame.columns]))
+    return dg.MetadataValue.table(rows, schema=dg.TableSchema([dg.TableColumn(name) for name in table.preview]))
 
 
 def _cell(value: object) -> str:

@@ -21,6 +21,7 @@ _CONTENTS = Table(
         Column("rows", "BIGINT", "How many rows it has."),
         Column("description", "VARCHAR", "What one of its rows is."),
     ),
+    preview=("table", "rows", "description"),
 )
 
 
@@ -42,7 +43,7 @@ def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
         metadata={
             **column_schema(_CONTENTS),
             "dagster/row_count": contents.height,
-            "preview": preview(contents),
+            "preview": preview(_CONTENTS, contents),
             "release": release.manifest.id,
             "is_new": is_new,
             "claims": counts[CLAIMS.name],

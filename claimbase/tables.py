@@ -1,4 +1,4 @@
-"""Every table and column, declared once. Schemas, DuckDB comments, UI metadata and basic expectations derive from here."""
+"""Every table and column, declared once. Schemas, DuckDB comments, UI metadata and expectations derive from here."""
 
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -38,6 +38,8 @@ class Table:
     description: str
     columns: tuple[Column, ...]
     """The first is the key."""
+    preview: tuple[str, ...]
+    """The columns that say most about a row."""
 
     @property
     def key(self) -> str:
@@ -73,7 +75,9 @@ METADATA = (
     Column("url", "VARCHAR", "A link to the paper, as given.", nullable=True),
 )
 
-RAW_FILES = Table("raw_files", "One row per file in the inbox and the sources.", (_FILE, _SHA256))
+RAW_FILES = Table(
+    "raw_files", "One row per file in the inbox and the sources.", (_FILE, _SHA256), preview=("file", "sha256")
+)
 
 FILES = Table(
     "files",
@@ -86,6 +90,7 @@ FILES = Table(
         Column("records", "INTEGER", "How many records the file gave, skipped ones included."),
         Column("error", "VARCHAR", "Why the file could not be read; null if it was.", nullable=True),
     ),
+    preview=("file", "format", "encoding", "records", "error"),
 )
 
 PARSED_RECORDS = Table(
@@ -101,6 +106,7 @@ PARSED_RECORDS = Table(
         _REASON,
         Column("detail", "VARCHAR", "For a malformed or overlong record, its place and the cause.", nullable=True),
     ),
+    preview=("source_id", "title", "venue", "raw_text"),
 )
 
 NORMALIZED_RECORDS = Table(
@@ -113,6 +119,7 @@ NORMALIZED_RECORDS = Table(
         Column("fingerprint", "VARCHAR", "Equal for copies, different where numbers differ.", nullable=True),
         _REASON,
     ),
+    preview=("record_id", "text", "reason"),
 )
 
 RECORDS = Table(
@@ -130,6 +137,7 @@ RECORDS = Table(
             references="abstracts",
         ),
     ),
+    preview=("source_id", "outcome", "reason", "raw_text"),
 )
 
 ABSTRACTS = Table(
@@ -142,6 +150,7 @@ ABSTRACTS = Table(
         _TEXT,
         *METADATA,
     ),
+    preview=("title", "venue", "year", "text"),
 )
 
 CLAIMS = Table(
@@ -163,6 +172,7 @@ CLAIMS = Table(
         Column("unit", "VARCHAR", "A measure's unit, as written; null for the other kinds.", nullable=True),
         Column("rule", "VARCHAR", "The name of the rule that accepted the claim."),
     ),
+    preview=("kind", "value", "raw_text", "sentence"),
 )
 
 PUBLISHED = (FILES, RECORDS, ABSTRACTS, CLAIMS)

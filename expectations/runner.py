@@ -1,5 +1,7 @@
 """Runs a suite. This is the only module that imports Great Expectations."""
 
+import gc
+import logging
 import os
 from functools import cache
 from typing import Any
@@ -10,6 +12,8 @@ from claimbase.staging import ExpectationResult, Staging, Validation
 from claimbase.tables import Table
 from expectations.suite import Expect, Frames, Suite
 from expectations.suites import SUITES
+
+logger = logging.getLogger("claimbase.expectations")
 
 
 def validate_staged(staging: Staging, table: Table) -> Validation:
@@ -81,8 +85,15 @@ def _validate(frame: pl.DataFrame, expectations: list[Expect]) -> list[Expectati
 @cache
 def _great_expectations() -> tuple[Any, Any]:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
-    from great_expectations.data_context.types import base
+    logger.info("Loading Great Expectations")
+    # The import makes a million objects that live for ever. Sparing the collector them saves a quarter of its time.
+    gc.disable()
+    try:
+        import great_expectations as gx
+        from great_expectations.data_context.types import base
+    finally:
+        gc.freeze()
+        gc.enable()
 
     settings = base.DataContextConfig(
         store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),

@@ -70,7 +70,7 @@ def find_claims(raw_text: str, plain: MappedText) -> list[Claim]:
                     raw_end=raw_end,
                     raw_text=raw_text[raw_start:raw_end],
                     sentence=sentence,
-                    kind=quantity.kind,
+                    kind=rule.kind or quantity.kind,
                     value=values[0],
                     value_high=values[1] if len(values) > 1 else None,
                     uncertainty=None if quantity.uncertainty is None else float(quantity.uncertainty),

@@ -16,7 +16,8 @@ _CHANGES_FROM = pattern(
     r"(?:\b(?:improvements|gains|reductions|savings|speed-?ups|margins)"
     r"|\b(?:of|with|\w+ing|[a-z]+(?:al|nt|ge)) (?:increases|decreases|drops)) (?:of )?from (?:{hedge} )?[-+~]?$"
 )
-_EARLIER_CHANGE = pattern(r"\bfrom [\d.]+%? to [\d.]+%?\D{1,60}\band $")
+# Two levels without a "from" of their own: "from 2% to 5% on A and 3% to 9% on B", or "on MNIST (73% to 76%)".
+_BEFORE_AND_AFTER = pattern(r"\bfrom [\d.]+%? to [\d.]+%?\D{1,60}\band $|(?-i:\w[A-Z][\w-]*)(?: \(|: )$")
 _RANGE_WORD = pattern(r"\b{range_word}\b(?:[^.;\d]{0,50}|[^;]{0,50}\band from )$")
 _BY = pattern(r"\bby (?:{hedge} )?[-+~]?$")
 _ENUMERATION = pattern(r"(?:,? (?:and|or|&) |, ?| ?/ ?)[-+~]?")
@@ -86,7 +87,7 @@ def _as_range(sentence: str, low: Quantity, high: Quantity) -> Quantity | None:
     elif _FROM.search(before):  # "rises from 40% to 55%" is two levels
         is_range = bool(_RANGE_WORD.search(before) or (ascending and _CHANGES_FROM.search(before)))
     else:
-        is_range = bool(_RANGE_WORD.search(before) or (ascending and not _EARLIER_CHANGE.search(before)))
+        is_range = bool(_RANGE_WORD.search(before) or (ascending and not _BEFORE_AND_AFTER.search(before)))
     if not is_range:
         return None
     form = high.form if low.form == "integer" else low.form
@@ -140,6 +141,8 @@ def _is_listed_before(sentence: str, first: Quantity, second: Quantity) -> bool:
         return first.form == second.form or not enumerated or "/" in gap
     # "An F1 of 0.85 and 92% accuracy" holds two metrics, and "by 2.5 to 1.8%" a change and a level.
     before = _before(sentence, first)
+    if first.form == "integer" and ("(" in gap or (gap == ", " and second.form != "integer")):
+        return False
     if enumerated and "/" not in gap:
         return (first.value < 1) == (second.value < 1) if _AFTER_METRIC.search(before) else _may_start_list(before)
     return not (_BY.search(before) and _TO.fullmatch(gap))

@@ -12,7 +12,7 @@ from claimbase.claims.units import Kind, Unit, read_unit
 _PLUS_MINUS = re.compile(r" ?\(?(?:±|\+/-|\+-) ?")
 _SHARED_EXPONENT = re.compile(rf"\){TIMES_POWER_OF_TEN}")
 _MINUS = re.compile(r"(?:(?:^|[ (\[=≈~<>≤≥:,/→])[-–]|\b(?i:minus|negative) )$")
-_IN_NAME = re.compile(r"(?:[^\W\d]|[@^#]|[^\W\d]\d{0,4}(?:\.\d)?[-_]|\^[-(])$")
+_IN_NAME = re.compile(r"(?:[^\W\d]|[@^#]|[^\W\d](?:-?\d{1,4}(?:\.\d)?){0,2}[-_]|\^\(?-?)$")
 _NAME_LIKE_END = re.compile(
     r"(?:\b(?:by|of|to|over|and|than|achieves?|is|a)|[\d ](?:x|X)-|\d(?:[mμ]?s|dB|pp|[KMG]B|[cm]m)-)$"
 )
@@ -63,7 +63,7 @@ def _from_numbers(sentence: str) -> Iterator[Quantity]:
     for number, following in zip(numbers, [*numbers[1:], None], strict=False):
         unit = read_unit(sentence, number.start, number.end)
         start, end = (unit.start, unit.end) if unit else (number.start, number.end)
-        before = sentence[max(0, start - 12) : start]
+        before = sentence[max(0, start - 16) : start]
         if number.form != "word" and _IN_NAME.search(before) and not (unit and _is_lost_space(before, unit)):
             continue
         quantity = Quantity(start, end, number.value, number.form, unit, negative=bool(_MINUS.search(before)))

@@ -27,6 +27,7 @@ class Rule:
     name: str
     why: str
     is_claim: bool
+    kind: Kind | None
     forms: tuple[str, ...]
     conditions: dict[str, re.Pattern[str]]
     examples: tuple[str, ...]
@@ -49,14 +50,14 @@ def all_rules() -> list[Rule]:
     return [rule for book in ("regions", *get_args(Kind)) for rule in rules(book)]
 
 
-def _rule(name: str, *, why: str, claim: bool, examples: list[str], **fields: Any) -> Rule:
+def _rule(name: str, *, why: str, claim: bool, examples: list[str], kind: Kind | None = None, **fields: Any) -> Rule:
     forms, counterexamples = tuple(fields.pop("forms", ())), tuple(fields.pop("counterexamples", ()))
     # Anchored at the start, a pattern fails fastest, so `_ANCHORS` sets the order.
     sources = {part: re.sub(r"(?:^|\n) +|\n", "", fields.pop(part)) for part in _ANCHORS if part in fields}
     conditions = {part: pattern(_ANCHORS[part] % source) for part, source in sources.items()}
     if fields:
         raise ValueError(f"rule {name} has unknown fields: {', '.join(fields)}")
-    return Rule(name, why, claim, forms, conditions, tuple(examples), counterexamples)
+    return Rule(name, why, claim, kind, forms, conditions, tuple(examples), counterexamples)
 
 
 def closed_regions(sentence: str) -> list[tuple[int, int, Rule]]:

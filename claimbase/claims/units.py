@@ -14,19 +14,21 @@ _PER_TIME = r"(?:/ ?| per )(?:seconds?|secs?|s|minutes?|min|hours?|h)\b"
 _SUFFIX = pattern(
     r"\+?(?:"
     r"(?P<points> ?%[- ]?(?:p|pp|pts?|points?)\b(?![-=<])(?! ?[=<>])|[- ]?(?:pp|p\.p\.?|pps?(?= )|pts?)(?![\w/])"
-    r"|[- ](?:(?:absolute|percentage|percentile|percent|average|{metric}(?:[- ]scores?)?|(?-i:[A-Z][\w@.-]{1,15}))[- ]?){0,3}"
+    r"|[- ](?:(?:absolute|percentage|percentile|percent|average"
+    r"|{metric}(?:[- ]scores?)?|(?-i:[A-Z][\w@.-]{1,15}))[- ]?){0,3}"
     r"points?\b)"
-    r"|(?P<percent> ?%|[- ]?(?:per[- ]?cent|pct)\b)"
+    r"|(?P<percent>(?: ?(?:wt|vol|mol|at)\.?)? ?%|[- ]?(?:per[- ]?cent|pct)\b)"
     r"|(?P<orders>[- ]orders?[- ]of[- ]magnitudes?)"
     r"|(?: ?(?P<scale>{scale}|(?-i:[kKM])))?(?:"
-    r"(?P<multiplier>[- ]?(?:[x×]?×|Xx|x(?![\w-])|x(?=-(?:[\d.]+|{comparative}|speed))|x(?={comparative}|speed))|[- ]?(?:times|folds?)\b)"
+    r"(?P<multiplier>[- ]?(?:[x×]?×|Xx|x(?![\w-])|x(?=-(?:[\d.]+|{comparative}|speed))|x(?={comparative}|speed))"
+    r"|[- ]?(?:times|folds?)\b)"
     rf"|[-~ ]?(?P<measure>(?:[a-z][a-z-]{{1,20}} )??[a-z][a-z-]{{0,20}}s{_PER_TIME}"
     rf"|{{measure_unit}}(?:{_PER_TIME}|{_PER}{{1,2}})?(?![^\W_]))"
     r"))"
 )
 _PREFIX = pattern(
     r"(?:(?P<currency>[$£€¥]) ?|(?<![\w)°])(?<![\d×)] )(?P<times>× ?|(?-i:x))"
-    r"|\b(?P<factor>factors? of )(?:{hedge} |[~≈>] ?){0,2})$"
+    r"|\b(?P<factor>factors? (?:of )?)(?:{hedge} |[~≈>] ?){0,2})$"
 )
 _AFTER_MONEY = pattern(r"(?: ?(?P<scale>{scale}|(?-i:[kKMB])))?(?: ?USD)?(?P<per>/[a-z]+)?(?!\w)")
 # Text copied from a PDF often lacks its × signs.

@@ -19,7 +19,7 @@ class ParsedFile:
         problems = [f"{record.detail}; skipped" for record in self.records if record.detail]
         if len(problems) > most:
             problems[most:] = [f"{len(problems) - most:,} more records skipped"]
-        if not self.encoding.startswith(("utf", "ascii")):
+        if not self.encoding.startswith("utf"):
             problems.append(f"read as {self.encoding}, which is a guess; save it as UTF-8 to be sure")
         return problems
 

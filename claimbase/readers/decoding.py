@@ -9,7 +9,7 @@ import chardet
 from claimbase.readers.record import UnreadableError
 
 MAX_FILE_BYTES = 2**31
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 _CHUNK_BYTES = 2**24
 
 
@@ -40,4 +40,6 @@ def decode(content: bytes) -> tuple[str, str]:
         text = content.decode(encoding)
     except UnicodeError as error:
         raise UnreadableError(f"it is not valid text ({error}). Save it as UTF-8.") from error
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding.lower()
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding.lower().replace(
+        "ascii", "utf-8"
+    )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 _BOUNDARY = re.compile(
     r"""
-      [.!?](?!(?<=\d\.)(?<!\d{3}\.)\ \d\d?%)  # not a broken decimal: "15. 2%"
+      [.!?](?!(?<=\d\.)(?<!\d{3}\.)\ \d\d?%|(?<=\ 0\.)\ \d)  # not a broken decimal: "15. 2%"
         ["')\]]{0,2}(?=\ (?:["'(\[•%]\ ?)?(?:[^\W_a-z]|[a-z]{1,3}-?[A-Z]|[ivx]{1,3}\)|[a-h]\)))
     | [.!?](?<=[a-z%)]{2}.)(?=[A-Z][a-z]*,?\ [a-z])  # a lost space: "of the gain.Moreover, we"
     """,

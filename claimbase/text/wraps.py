@@ -8,11 +8,11 @@ from claimbase.text.mapped import Edit, substitutions
 _SPLIT_WORD = re.compile(r"-(?<=[A-Za-z]-)[ \t]?\r?\n[ \t]{0,8}(?=\w)")
 _HEAD = re.compile(r"[A-Za-z-]+$")
 _TAIL = re.compile(r"[\w-]{1,40}")
-_COMPOUND_HEADS = frozenset(
-    ["self", "non", "cross", "high", "low", "large", "small", "long", "short", "real", "fine", "well", "open", "end", "state", "zero", "few", "first", "second", "two", "three"]
-)
-_COMPOUND_TAILS = frozenset(
-    ["based", "aware", "free", "level", "scale", "specific", "driven", "wise", "like", "world", "grained", "time", "shot", "agnostic", "guided", "oriented", "efficient", "dimensional", "tuning", "trained", "training", "and", "or"]
+_COMPOUND = re.compile(
+    r"(?:self|non|cross|high|low|large|small|long|short|real|fine|well|open|end|state|zero|few|first|two|three)-.*"
+    r"|.*-(?:based|aware|free|level|scale|specific|driven|wise|like|world|grained|time|shot|agnostic|guided|oriented"
+    r"|efficient|dimensional|tuning|trained|training|and|or)"
+    r"|.*-.*-.*"
 )
 _ODD_SPACE = re.compile(r"\s(?:\s+|(?<! ))")
 
@@ -34,9 +34,7 @@ def _is_compound(head: str, tail: str, nearby: str) -> bool:
     return (
         f"{head}-{tail}".lower() in nearby
         or not (head[-1].islower() and tail[0].islower())
-        or "-" in head + tail
-        or head.lower() in _COMPOUND_HEADS
-        or tail in _COMPOUND_TAILS
+        or bool(_COMPOUND.fullmatch(f"{head}-{tail}".lower()))
     )
 
 

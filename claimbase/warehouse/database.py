@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet
 
 from claimbase.tables import PUBLISHED
-
-# Left alone, DuckDB downloads an extension whenever a query names one.
-OFFLINE: dict[str, str | bool | int | float | list[str]] = {"autoinstall_known_extensions": False}
+from claimbase.warehouse import OFFLINE
 
 
 def build_database(path: Path, parquet_folder: Path) -> None:
@@ -17,8 +16,6 @@ def build_database(path: Path, parquet_folder: Path) -> None:
 
 
 def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> None:
-    import pyarrow.parquet  # slow to import, and most queries never come here
-
     for table in PUBLISHED:
         columns = ", ".join(f'"{c.name}" {c.type}{"" if c.nullable else " NOT NULL"}' for c in table.columns)
         connection.execute(f"CREATE TABLE {table.name} ({columns})")

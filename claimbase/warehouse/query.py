@@ -8,7 +8,7 @@ import duckdb
 
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from claimbase.warehouse.database import OFFLINE, load_tables
+from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.releases import Release, current_release
 
 _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
@@ -42,6 +42,8 @@ def _open(release: Release) -> duckdb.DuckDBPyConnection:
         return duckdb.connect(release.database, read_only=True, config=OFFLINE)
     except duckdb.IOException:
         # A client with write access locks out all others. The Parquet files hold the same rows.
+        from claimbase.warehouse.database import load_tables  # brings in Polars, which other queries do without
+
         connection = duckdb.connect(config=OFFLINE)
         load_tables(connection, release.folder)
         connection.execute("BEGIN TRANSACTION READ ONLY")
