@@ -41,7 +41,7 @@ def records(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
     """One row per entry or paragraph of the input, as read. Also writes the `files` table."""
     with stage(home) as staging:
         logger.info("Reading files")
-        files, parsed = parse_files(home, staging.read(RAW_FILES), set(load_plan(staging).may_be_unreadable))
+        files, parsed = parse_files(home, staging.read(RAW_FILES), load_plan(staging))
         return materialize(staging, {PARSED_RECORDS: parsed, FILES: files}, [RAW_FILES])
 
 

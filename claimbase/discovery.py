@@ -10,8 +10,8 @@ from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import OWN_NAMES, SETTINGS_NAME
 
 # Hidden files, editors' lock and backup files, and partial downloads.
-_IGNORED = (".*", "~$*", "*~", "#*#", "*.swp", "*.tmp", "*.part", "*.partial", "*.crdownload", "*.download")
-_IGNORED += ("thumbs.db", "desktop.ini", "__macosx")
+_IGNORED = [".*", "~$*", "*~", "#*#", "*.swp", "*.tmp", "*.part", "*.partial", "*.crdownload", "*.download"]
+_IGNORED += ["thumbs.db", "desktop.ini", "__macosx"]
 
 
 def demand_existing(names: Iterable[str]) -> list[Path]:

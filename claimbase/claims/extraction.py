@@ -27,6 +27,7 @@ _SIGNED_LEVEL = pattern(
 )
 _STATISTIC = pattern(r"(?:(?<!Δ)(?<!Δ )[=≈]|\b(?:correlations?|coefficients?) (?:of|was|is)) ?[-–]$")
 _CHANGE = pattern(r"\b(?:{change_noun}|changes?|by|BD-rate)\b(?!.*\b(?<!relative )(?<!compared )(?:to|from)\b)")
+_OPEN_EXPONENT = re.compile(r"\^\{[^{}]*$")
 _LARGEST_EXPONENT = 100
 
 
@@ -63,6 +64,8 @@ def find_claims(raw_text: str, plain: MappedText) -> list[Claim]:
             if not (rule and rule.is_claim and (values := _values(sentence, quantity))):
                 continue
             raw_start, raw_end = plain.raw_span(start + quantity.start, start + quantity.end)
+            if raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end):
+                raw_end += 1
             claims.append(
                 Claim(
                     claim_id=ids.claim_id(ids.abstract_id(raw_text), raw_start, raw_end),

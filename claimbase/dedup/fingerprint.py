@@ -10,13 +10,13 @@ _SPELLINGS = {"×": "x", "+/-": "±", "<=": "≤", ">=": "≥", "->": "→", "�
 # Numbers stay whole, with every mark that changes their meaning: 1.5 and 15, -3 and 3, 5-9 and 5/9, 5% and <5%.
 _NUMERIC = re.compile(
     r"""(?=[-\d.^/:%‰±<>≤≥~+→↑↓$£€])(
-        (?:\d+|(?<![\w.)\]])\.\d+)(?:[.,·]\d+)*
-      | (?<![\w%)\]])(?<![\d%]\ )-(?=[\d.]) | (?<=[\d%])[-/:](?=\ ?\d) | (?<=[\d%]\ )[-/](?=\ ?\d) | \^(?<=\d\^)
+        (?:(?<![\w%)\]])-)?(?:\d+|(?<![\w.)\]])\.\d+)(?:[.,·]\d+)*
+      | (?<=[\d%])[-/:](?=\ ?\d) | (?<=[\d%]\ )[-/](?=\ ?\d) | \^(?<=\d\^)
       | [%‰±<>≤≥~+→↑↓] | [$£€](?=\ ?\d)
     )""",
     re.VERBOSE,
 )
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _NOT_LETTER = re.compile(r"[\W_]+")
 _ASCII_NOT_LETTER = str.maketrans("", "", "".join(c for c in map(chr, range(128)) if not c.isalnum()))
 

@@ -9,7 +9,7 @@ _PLACEHOLDER = re.compile(
     | (?:(?:an?|the|this)\ )?(?:(?:abstract|summary)\ )?(?:is\ )?(?:currently\ )?
         (?:unavailable|missing|pending|to\ follow|coming\ soon|not\ (?:yet\ )?(?:available|provided|found|applicable))
         (?:\ (?:for|from)(?:\ \w+){1,3})?
-    | (?:there\ is\ |this\ \w+\ (?:has|contains)\ )?no\ (?:abstract|summary)(?:\ \w+){0,6}
+    | (?:there\ is\ |this\ \w+\ (?:has|contains)\ )?no\ (?:abstract|summary)(?:\ [a-z]+){0,6}
     | this\ \w+\ does\ not\ (?:have|contain)\ an\ abstract | without\ abstract
     | (?:(?:this|the)\ )?(?:(?:paper|submission|article|manuscript)\ )?(?:(?:was|is|has\ been)\ )?
         (?:withdrawn?|retracted)(?:\ (?:paper|submission|by\ the\ authors?))?

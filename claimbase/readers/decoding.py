@@ -40,6 +40,5 @@ def decode(content: bytes) -> tuple[str, str]:
         text = content.decode(encoding)
     except UnicodeError as error:
         raise UnreadableError(f"it is not valid text ({error}). Save it as UTF-8.") from error
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), encoding.lower().replace(
-        "ascii", "utf-8"
-    )
+    name = "utf-8" if encoding == "ascii" else encoding.lower()
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), name

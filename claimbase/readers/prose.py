@@ -11,8 +11,10 @@ _LIST_WORDS = (
     r"(?:(?:accepted|submitted|rejected|main|conference|workshop|track|oral|poster|spotlight|paper|abstract|submission"
     r"|proceeding|list|of|from|at|the|and|all)s?\b|[^\x00-\x7f]|[ :,()\[\]-])"
 )
+_OPENS_SENTENCE = r"(?:In|Since|By|Until|Before|After|During|Between|Around|For|On|We|This)\b"
 _HEADING = re.compile(
-    rf"(?i:{_LIST_WORDS})*+(?P<venue>[A-Z][\w&+/-]*?(?: (?:[A-Z(][\w&+/()-]*?|on|of|for|and|in|&)){{0,9}}?)"
+    rf"(?i:{_LIST_WORDS})*+(?!{_OPENS_SENTENCE})"
+    r"(?P<venue>[A-Z][\w&+/-]*?(?: (?:[A-Z(][\w&+/()-]*?|on|of|for|and|in|&)){0,9}?)"
     rf"[ '_-]?(?P<year>(?:19|20)\d\d)(?!\d)(?i:{_LIST_WORDS})*+",
     re.ASCII,
 )

@@ -19,6 +19,7 @@ class InputPlan(BaseModel):
     add_sources: list[str]
     drop_sources: list[str]
     may_be_unreadable: list[str]
+    must_hold_records: list[str]
     signature: str
     is_sample: bool
 
@@ -31,7 +32,7 @@ def choose_inputs(
     given = [home.label(path) for path in demand_existing(paths)]
     gone = [source for source in saved if not home.locate(source).exists()]
     if gone and not (replace or allow_removed):
-        raise _removal_error("A saved source is gone", gone)
+        raise removal_error("A saved source is gone", gone)
     dropped = [source for source in (saved if replace else gone) if source not in given]
     sources = [source for source in [*saved, *given] if source not in dropped]
     found = find_files([home.inbox, *map(home.locate, sources)])
@@ -48,12 +49,13 @@ def choose_inputs(
         present = {path.resolve() for path in found}
         lost = [known.file for known in before if not known.error and home.locate(known.file).resolve() not in present]
         if lost := [file for file in lost if not replace or home.locate(file).is_relative_to(home.inbox)]:
-            raise _removal_error("A file of the current release is no longer among the sources", lost)
+            raise removal_error("A file of the current release is no longer among the sources", lost)
 
     plan = InputPlan(
         add_sources=[source for source in given if not home.locate(source).is_relative_to(home.inbox)],
         drop_sources=dropped,
         may_be_unreadable=[known.file for known in before if known.error or allow_removed],
+        must_hold_records=[known.file for known in before if known.records and not allow_removed],
         signature=signature_of(found),
         is_sample=is_sample,
     )
@@ -67,7 +69,7 @@ def load_plan(staging: Staging) -> InputPlan:
     return plan
 
 
-def _removal_error(what: str, names: list[str]) -> ClaimbaseError:
+def removal_error(what: str, names: list[str]) -> ClaimbaseError:
     return ClaimbaseError(
         listed(f"{what}: {name}" for name in names)
         + "\nPut it back, or run `claimbase run --allow-removed` to go on without it."

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-from collections.abc import Collection
 
 import polars as pl
 
@@ -10,14 +9,16 @@ from claimbase import ids, readers
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home
 from claimbase.readers.record import Record, UnreadableError
+from claimbase.stages.inputs import InputPlan, removal_error
 from claimbase.tables import FILES, METADATA, PARSED_RECORDS
 
 logger = logging.getLogger(__name__)
 
 
-def parse_files(home: Home, raw_files: pl.DataFrame, may_fail: Collection[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The `files` and `parsed_records` tables. Only the files in `may_fail` may be unreadable."""
-    files, frames = [], [pl.DataFrame(schema=PARSED_RECORDS.schema)]
+def parse_files(home: Home, raw_files: pl.DataFrame, plan: InputPlan) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `files` and `parsed_records` tables."""
+    files: list[tuple[object, ...]] = []
+    frames = [pl.DataFrame(schema=PARSED_RECORDS.schema)]
     for file, sha256 in raw_files.select("file", "sha256").iter_rows():
         try:
             content = readers.load(home.locate(file))
@@ -32,12 +33,19 @@ def parse_files(home: Home, raw_files: pl.DataFrame, may_fail: Collection[str]) 
         files.append((file, sha256, parsed.format, parsed.encoding, len(parsed.records), None))
         rows = [_row(record, file, ordinal) for ordinal, record in enumerate(parsed.records, 1)]
         frames.append(pl.DataFrame(rows, PARSED_RECORDS.schema, orient="row"))
-    errors = {file: f"Cannot read {file}: {error}" for file, *_, error in files if error}
-    if refused := [message for file, message in errors.items() if file not in may_fail]:
+    table = pl.DataFrame(files, FILES.schema, orient="row")
+    _demand_no_loss(table, plan)
+    return table, _with_repeats_numbered(pl.concat(frames))
+
+
+def _demand_no_loss(files: pl.DataFrame, plan: InputPlan) -> None:
+    errors = {file: f"Cannot read {file}: {error}" for file, error in files.select("file", "error").rows() if error}
+    if refused := [errors[file] for file in sorted(errors.keys() - plan.may_be_unreadable)]:
         raise ClaimbaseError(listed(refused))
+    if emptied := sorted(set(files.filter(records=0)["file"]).intersection(plan.must_hold_records)):
+        raise removal_error("A file of the current release is now empty", emptied)
     for message in errors.values():
         logger.warning("%s", message)
-    return pl.DataFrame(files, FILES.schema, orient="row"), _with_repeats_numbered(pl.concat(frames))
 
 
 def _row(record: Record, file: str, ordinal: int) -> tuple[object, ...]:

@@ -19,6 +19,7 @@ MANIFEST_NAME = "manifest.json"
 class InputFile(BaseModel):
     file: str
     sha256: str | None
+    records: int
     error: str | None
 
 

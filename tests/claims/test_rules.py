@@ -1,0 +1,21 @@
+"""Runs the examples that stand beside each rule."""
+
+import pytest
+
+from claimbase.claims.extraction import judge_quantities
+from claimbase.claims.rulebook import all_rules
+
+
+def deciding_rule(example):
+    start, end = example.index("«"), example.index("»") - 1
+    sentence = example.replace("«", "").replace("»", "")
+    return next(rule for quantity, rule in judge_quantities(sentence) if quantity.start < end and start < quantity.end)
+
+
+@pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.name)
+def test_examples(rule):
+    assert rule.examples
+    for example in rule.examples:
+        assert getattr(deciding_rule(example), "name", None) == rule.name, example
+    for example in rule.counterexamples:
+        assert getattr(deciding_rule(example), "is_claim", False) != rule.is_claim, example

@@ -1,0 +1,19 @@
+import pytest
+from hypothesis import settings
+
+from claimbase.home import Home
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home.at(tmp_path / "home").create()
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_home(monkeypatch, tmp_path):
+    monkeypatch.delenv("CLAIMBASE_HOME", raising=False)
+    monkeypatch.delenv("DAGSTER_HOME", raising=False)
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,75 @@
+"""Each suite passes on sound tables, and each kind of damage fails the expectation that is meant for it."""
+
+import polars as pl
+import pytest
+
+from claimbase.home import Home
+from claimbase.tables import TABLES
+from expectations.runner import run_suite
+from expectations.suites import SUITES
+from tests.helpers import build_tables
+
+
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    return build_tables(Home.at(tmp_path_factory.mktemp("home")).create())
+
+
+def failures(table, frames):
+    return [result.expectation for result in run_suite(SUITES[table], frames) if not result.success]
+
+
+def first(column, value):
+    def damage(frame):
+        changed = pl.when(pl.int_range(pl.len()) == 0).then(pl.lit(value)).otherwise(column)
+        return frame.with_columns(changed.cast(frame.schema[column]).alias(column))
+
+    return damage
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_sound_tables_pass(sound, table):
+    assert failures(table, sound) == []
+
+
+DAMAGE = [
+    ("raw_files", first("sha256", "abc"), "sha256 is a SHA-256 hash"),
+    ("raw_files", lambda frame: frame.clear(), "at least one row"),
+    ("files", first("sha256", "0" * 64), "sha256 is that of the raw file"),
+    ("files", first("error", "x"), "a file has a format or an error"),
+    ("parsed_records", lambda frame: frame.head(-1), "the record counts of the files add up"),
+    ("parsed_records", first("ordinal", 9), "ordinals count from 1 in each file"),
+    ("parsed_records", first("raw_text", None), "a record has a text or is skipped"),
+    ("normalized_records", lambda frame: frame.head(-1), "every record is listed"),
+    ("normalized_records", first("fingerprint", None), "fingerprint is null just for skipped records"),
+    ("records", first("file", "other"), "file refers to a row of files"),
+    ("records", first("outcome", "skipped"), "just the skipped records have a reason"),
+    ("records", first("outcome", "copy"), "a record is kept just if it is its abstract's survivor"),
+    ("abstracts", lambda frame: frame.head(-1), "one abstract per kept record"),
+    ("abstracts", first("is_primary", False), "each paper has one primary text"),
+    ("abstracts", first("text", None), "text is never null"),
+    ("abstracts", first("record_id", "r0"), "the record points back"),
+    ("claims", lambda frame: frame.drop("unit"), "claims has the declared columns and types"),
+    ("claims", lambda frame: frame.cast({"value": pl.String}), "claims has the declared columns and types"),
+    ("claims", lambda frame: pl.concat([frame, frame.head(1)]), "claim_id is unique"),
+    ("claims", first("claim_id", "123"), "claim_id is a letter and a hash"),
+    ("claims", first("kind", "ratio"), "kind is one of percent, points, multiplier, score, measure"),
+    ("claims", first("value", float("nan")), "value is finite"),
+    ("claims", first("uncertainty", float("inf")), "uncertainty is finite"),
+    ("claims", first("uncertainty", -1.0), "uncertainty is not negative"),
+    ("claims", first("value_high", -1.0), "a range runs from low to high"),
+    ("claims", first("abstract_id", "a0"), "abstract_id refers to a row of abstracts"),
+    ("claims", first("paper_id", "p0"), "paper_id is that of the abstract"),
+    ("claims", first("sentence", "Made up."), "sentence is part of the abstract"),
+    ("claims", lambda frame: frame.with_columns(unit=pl.lit("ms")), "just the measures have a unit"),
+    (
+        "claims",
+        lambda frame: frame.with_columns(pl.col("raw_start", "raw_end") + 1),
+        "raw_text is its span of the record",
+    ),
+]
+
+
+@pytest.mark.parametrize(("table", "damage", "expectation"), DAMAGE, ids=[f"{t}: {e}" for t, _, e in DAMAGE])
+def test_damage_is_caught(sound, table, damage, expectation):
+    assert expectation in failures(table, sound | {table: damage(sound[table])})

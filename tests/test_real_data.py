@@ -1,0 +1,54 @@
+"""Checks on labelled corpora, which are not part of this repository. See docs/accuracy.md."""
+
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import ROOT, cli, published, run
+
+DATA = ROOT.parent / "shared"
+pytestmark = pytest.mark.skipif(not (DATA / "gold").is_dir(), reason="the labelled corpora are not in ../shared")
+
+
+def script(name, *arguments):
+    return subprocess.run(
+        [sys.executable, "-B", DATA / name, *arguments], capture_output=True, text=True, check=True
+    ).stdout
+
+
+def extracted(source, tmp_path):
+    (tmp_path / "found.jsonl").write_text(cli("extract", source).stdout, "utf-8")
+    return tmp_path / "found.jsonl"
+
+
+@pytest.mark.parametrize(
+    ("labels", "figure", "floor"),
+    [("gold/dev.jsonl.gz", "core", 0.97), ("cases/sentences.jsonl", "found", 1), ("gold/raw.jsonl.gz", "found", 1)],
+)
+def test_accuracy(tmp_path, labels, figure, floor):
+    scores = json.loads(script("score_claims.py", DATA / labels, extracted(DATA / labels, tmp_path), "--json"))
+    assert scores[figure]["f1"] >= floor
+
+
+def test_percentages_in_measeval(tmp_path):
+    (tmp_path / "measeval.jsonl").write_text(script("score_measeval.py", "--abstracts"))
+    output = script("score_measeval.py", extracted(tmp_path / "measeval.jsonl", tmp_path))
+    scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
+    assert scores["precision"] >= 0.97
+    assert scores["recall"] >= 0.90
+
+
+def test_the_raw_files_give_exactly_the_labelled_claims(home):
+    assert run(home, DATA / "raw").exit_code == 0
+    records = published(home, "records")
+    assert (published(home, "abstracts").height, records["reason"].drop_nulls().to_list()) == (38, ["heading"] * 2)
+    assert set(records.select("venue", "year").rows()) == {("ICLR", 2026)}
+    with gzip.open(DATA / "gold/raw.jsonl.gz", "rt", encoding="utf-8") as lines:
+        gold = [json.loads(line) for line in lines]
+    columns = ["raw_start", "raw_end", "kind", "value", "value_high"]
+    wanted = {(row["abstract"], *(claim[column] for column in columns)) for row in gold for claim in row["claims"]}
+    found = published(home, "claims").join(records, on="record_id").select("raw_text_right", *columns).rows()
+    assert (len(found), set(found)) == (33, wanted)

@@ -1,0 +1,48 @@
+import os
+
+import pytest
+
+from claimbase.discovery import find_files
+from claimbase.errors import ClaimbaseError
+from claimbase.settings import Settings, load_settings, update_sources
+from claimbase.stages.inputs import choose_inputs
+from claimbase.stages.parse import parse_files
+from tests.helpers import write_jsonl
+
+
+def test_folders_are_walked_without_clutter_loops_or_a_homes_own_files(tmp_path, home):
+    wanted = [write_jsonl(tmp_path / "deep/er/a.jsonl", "A."), write_jsonl(home.inbox / "b.txt", "B.")]
+    for name in (".hidden", "~$lock.txt", "a.txt.crdownload", ".git/config", "home/cache/c.txt"):
+        write_jsonl(tmp_path / name, "C.")
+    (tmp_path / "deep/loop").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / "pipe")
+    assert find_files([tmp_path, wanted[0]]) == wanted
+
+
+def test_a_file_that_changes_after_it_was_listed_is_refused(home):
+    file = write_jsonl(home.inbox / "a.jsonl", "One.")
+    raw_files, plan = choose_inputs(home, [], replace=False, allow_removed=False)
+    write_jsonl(file, "One.", "Two.")
+    with pytest.raises(ClaimbaseError, match=r"inbox/a\.jsonl changed while"):
+        parse_files(home, raw_files, plan)
+
+
+def test_the_written_defaults_are_the_defaults(home):
+    assert load_settings(home) == Settings()
+
+
+def test_saving_sources_keeps_comments_and_spellings(home):
+    home.settings_file.write_text('# mine\nsources = ["../data", "/gone"]\n')
+    update_sources(home, add=["/new", str(home.root.parent / "data")], drop=["/gone"])
+    assert load_settings(home).sources == ["../data", "/new"]
+    assert home.settings_file.read_text().startswith("# mine")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("sources = [", "line 1"), ("surces = []", "surces: no such setting"), ('timezone = "Mars"', "no time zone")],
+)
+def test_bad_settings_name_the_file_and_the_cause(home, text, cause):
+    home.settings_file.write_text(text)
+    with pytest.raises(ClaimbaseError, match=rf"claimbase\.toml.*{cause}"):
+        load_settings(home)
