@@ -9,7 +9,7 @@ import click
 from claimbase import __version__
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from pipelines.cli.terminal import log_to_stderr, printable
+from pipelines.cli.terminal import log_to_stderr, printable, write_any_character
 
 home_option = click.option(
     "--home",
@@ -22,6 +22,7 @@ home_option = click.option(
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         log_to_stderr()
+        write_any_character()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # as after `| head`

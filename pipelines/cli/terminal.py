@@ -1,5 +1,6 @@
 """Writing to a terminal, where users' text must not act as control codes."""
 
+import io
 import logging
 import re
 import sys
@@ -10,6 +11,12 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u20
 def printable(text: str) -> str:
     """Spells out control characters, in a form that is also a valid escape inside a JSON string."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def write_any_character() -> None:
+    """Files and pipes get UTF-8 whatever the locale. A terminal gets escapes for what it cannot show."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
 class _StderrHandler(logging.Handler):

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from claimbase.home import Home
-from tests.helpers import cli, run, write_jsonl
+from tests.helpers import COMMAND, cli, run, write_jsonl
 
 TITLE = "=1+1 [red]x[/red] \x1b[2J\x9b"
 
@@ -65,6 +65,12 @@ def test_extract_reports_an_unreadable_file_after_the_others(tmp_path):
     result = cli("extract", "a.pdf", "-", input="It gains 5%.")
     assert (result.exit_code, len(result.stdout.splitlines())) == (1, 1)
     assert "Cannot read a.pdf" in result.stderr
+
+
+def test_output_is_utf8_in_any_locale():
+    environment = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    output = subprocess.check_output([COMMAND, "extract", "-"], input="It is 3× faster.".encode(), env=environment)
+    assert json.loads(output)["raw_text"] == "3×"
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["extract", "-"]])
