@@ -17,10 +17,15 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE,
 )
+# A scraper that stops at the first tag leaves the same few opening words of different papers.
+_CUT_OFF = re.compile(r"[a-z-]+(?: [a-z-]+){0,2}|(?:[a-z-]+ ){3,7}(?:an?|the|of|to|for|in|on|and|that)", re.IGNORECASE)
 
 
 def is_placeholder(text: str) -> bool:
     if len(text) > _LONGEST:
         return False
+    if _CUT_OFF.fullmatch(text):
+        return True
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"https?://\S+", "", text).lower()))
-    return not re.search(r"[^\W\d]|%", words + "%" * ("%" in text)) or bool(_PLACEHOLDER.fullmatch(words))
+    says_something = "%" in text or re.search(r"[^\W\d]", words)
+    return not says_something or bool(_PLACEHOLDER.fullmatch(words))

@@ -65,7 +65,14 @@ def test_placeholders(text):
     assert is_placeholder(text)
 
 
-@pytest.mark.parametrize("text", ["No abstract model explains 5% of it.", "Labels are not available.", "3x faster"])
+@pytest.mark.parametrize("text", ["We show", "In this", "We give a new proof of the"])
+def test_openings_that_were_cut_off_are_placeholders(text):
+    assert is_placeholder(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["It halves the cost", "No abstract model explains 5% of it.", "Labels are not available.", "3x faster"]
+)
 def test_short_abstracts_are_no_placeholders(text):
     assert not is_placeholder(text)
 
