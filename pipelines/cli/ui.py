@@ -20,8 +20,7 @@ HOST = "127.0.0.1"
 def serve(home: Home, port: int) -> NoReturn:
     """Becomes `dagster dev`, so that signals reach it directly."""
     _demand_free(port)
-    build_definitions(home)  # bad settings are better reported here than in the UI
-    open_instance(home).dispose()
+    build_definitions(home.create())  # bad settings are better reported here than in the UI
     location = {"module_name": "pipelines.definitions", "location_name": LOCATION_NAME, "working_directory": "."}
     write_text(home.dagster / "workspace.yaml", json.dumps({"load_from": [{"python_module": location}]}))
     logging.getLogger("claimbase").info(
@@ -30,10 +29,12 @@ def serve(home: Home, port: int) -> NoReturn:
     )
     # In the user's own folder, a module named `assets` or `pipelines` would hide ours.
     os.chdir(home.dagster)
-    environment = os.environ | {"DAGSTER_HOME": str(home.dagster), "CLAIMBASE_HOME": str(home.root)}
-    environment.setdefault("PYTHONWARNINGS", "ignore")
+    # Whatever dagster.yaml says, only this variable stops the thread that uploads telemetry.
+    environment = {"PYTHONWARNINGS": "ignore", **os.environ, "DAGSTER_DISABLE_TELEMETRY": "1"}
     arguments = ["-m", "dagster", "dev", "--host", HOST, "--port", str(port), "--log-level", "warning"]
-    os.execve(sys.executable, [sys.executable, *arguments, "--workspace", "workspace.yaml"], environment)
+    with open_instance(home) as instance:
+        environment |= {"DAGSTER_HOME": instance.root_directory, "CLAIMBASE_HOME": str(home.root)}
+        os.execve(sys.executable, [sys.executable, *arguments, "--workspace", "workspace.yaml"], environment)
 
 
 def _demand_free(port: int) -> None:

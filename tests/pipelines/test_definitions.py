@@ -6,6 +6,7 @@ import dagster as dg
 import pytest
 
 from assets.lock import is_busy, run_lock
+from claimbase.home import Home
 from claimbase.tables import TABLES
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
@@ -33,10 +34,13 @@ def test_schedule_and_sensor_are_on_and_follow_the_settings(home):
     assert schedule.job_name == sensor.job_name == JOB_NAME
 
 
-def test_instances_neither_phone_home_nor_overlap_runs(home):
+@pytest.mark.parametrize("name", ["plain", "papers [2026]", "why? 100%25 #1*"])
+def test_instances_neither_phone_home_nor_overlap_runs(tmp_path, name):
+    home = Home.at(tmp_path / name)
     with open_instance(home) as instance:
         assert not instance.telemetry_enabled
         assert instance.get_concurrency_config().run_queue_config.max_concurrent_runs == 1
+    assert (home.dagster / "history/runs.db").exists()
     assert (ROOT / "dagster.yaml").read_text() == (home.dagster / "dagster.yaml").read_text()
 
 

@@ -18,6 +18,7 @@ from claimbase.warehouse.releases import current_release
 from pipelines.instance import open_instance
 from tests.helpers import COMMAND, published, write_jsonl
 
+HOME = "papers [2026]"
 MARKUP = "It is 3x faster ![a](b) <img src=b> than before."
 
 
@@ -37,9 +38,9 @@ def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
     (folder / "assets.py").write_text("raise RuntimeError('a module of the user')")
     sources = write_jsonl(folder / "a.jsonl", MARKUP), write_jsonl(folder / "b.jsonl", "It gains 2%.")
-    runs = [subprocess.Popen([COMMAND, "run", source, "--home", "home"], cwd=folder) for source in sources]
+    runs = [subprocess.Popen([COMMAND, "run", source, "--home", HOME], cwd=folder) for source in sources]
     assert [process.wait() for process in runs] == [0, 0]
-    return Home.at(folder / "home")
+    return Home.at(folder / HOME)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,7 @@ def url(home):
     home.settings_file.write_text(home.settings_file.read_text().replace("settle_seconds = 10", "settle_seconds = 1"))
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [COMMAND, "ui", "--home", "home", "--port", str(port)]
+    command = [COMMAND, "ui", "--home", HOME, "--port", str(port)]
     with subprocess.Popen(command, cwd=home.root.parent, start_new_session=True) as server:
         try:
             url = f"http://127.0.0.1:{port}"
@@ -100,3 +101,7 @@ def test_a_file_dropped_into_the_inbox_yields_a_release(home, url):
     write_jsonl(home.inbox / "dropped.jsonl", "It gains 77%.")
     wait_for(lambda: current_release(home) != before, "a new release")
     assert sorted(published(home, "claims")["value"]) == [2, 3, 77]
+
+
+def test_no_telemetry_is_written_or_uploaded(home, url):
+    assert {"logs", ".logs_queue", ".telemetry"}.isdisjoint(child.name for child in home.dagster.iterdir())
