@@ -14,6 +14,10 @@ SAMPLE = "sample:invented-abstracts.jsonl"
 """The packaged sample's name in the `file` column, the same wherever claimbase is installed."""
 
 
+def default_settings() -> str:
+    return files(__package__).joinpath("default_settings.toml").read_text("utf-8")
+
+
 @dataclass(frozen=True, slots=True)
 class Home:
     root: Path
@@ -57,7 +61,7 @@ class Home:
             for folder in (self.inbox, self.releases, self.cache, self.dagster):
                 folder.mkdir(parents=True, exist_ok=True)
             if not self.settings_file.exists():
-                write_text(self.settings_file, files(__package__).joinpath("default_settings.toml").read_text("utf-8"))
+                write_text(self.settings_file, default_settings())
         except OSError as error:
             raise ClaimbaseError(f"Cannot use {self.root} as a home: {error.strerror}.") from error
         return self

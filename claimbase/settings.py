@@ -9,16 +9,16 @@ from tomlkit.exceptions import TOMLKitError
 
 from claimbase.disk import write_text
 from claimbase.errors import ClaimbaseError, listed
-from claimbase.home import Home
+from claimbase.home import Home, default_settings
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    sources: list[str] = []
-    schedule: str = "0 6 * * *"
-    timezone: str = "UTC"
-    settle_seconds: float = Field(default=10, ge=0)
+    sources: list[str]
+    schedule: str
+    timezone: str
+    settle_seconds: float = Field(ge=0)
 
     @field_validator("timezone")
     @classmethod
@@ -32,7 +32,7 @@ class Settings(BaseModel):
 
 def load_settings(home: Home) -> Settings:
     try:
-        return Settings.model_validate(_document(home).unwrap())
+        return Settings.model_validate(tomlkit.parse(default_settings()).unwrap() | _document(home).unwrap())
     except ValidationError as error:
         problems = (
             f"{home.settings_file}: {fault['loc'][0]}: "

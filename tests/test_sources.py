@@ -4,7 +4,7 @@ import pytest
 
 from claimbase.discovery import find_files
 from claimbase.errors import ClaimbaseError
-from claimbase.settings import Settings, load_settings, update_sources
+from claimbase.settings import load_settings, update_sources
 from claimbase.stages.inputs import choose_inputs
 from claimbase.stages.parse import parse_files
 from tests.helpers import write_jsonl
@@ -27,8 +27,10 @@ def test_a_file_that_changes_after_it_was_listed_is_refused(home):
         parse_files(home, raw_files, plan)
 
 
-def test_the_written_defaults_are_the_defaults(home):
-    assert load_settings(home) == Settings()
+def test_a_setting_that_is_left_out_has_its_default(home):
+    defaults = load_settings(home)
+    home.settings_file.write_text("settle_seconds = 3")
+    assert load_settings(home) == defaults.model_copy(update={"settle_seconds": 3})
 
 
 def test_saving_sources_keeps_comments_and_spellings(home):

@@ -1,0 +1,31 @@
+"""The examples in the documentation work."""
+
+import doctest
+import re
+
+import pytest
+
+from tests.helpers import ROOT, cli, run
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_every_query_finds_rows_in_the_sample(home):
+    run(home)
+    text = "\n".join(page.read_text("utf-8") for page in PAGES)
+    queries = re.findall(r"```sql\n(.*?)```", text, re.DOTALL) + re.findall(r'claimbase sql "(.*)"', text)
+    assert queries
+    for query in queries:
+        result = cli("sql", "--home", home.root, "--format", "jsonl", query)
+        assert result.exit_code == 0 and result.stdout, query
+
+
+def test_the_python_example():
+    failed, attempted = doctest.testfile(str(ROOT / "README.md"), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
