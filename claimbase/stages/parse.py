@@ -41,7 +41,8 @@ def parse_files(home: Home, raw_files: pl.DataFrame, plan: InputPlan) -> tuple[p
 def _demand_no_loss(files: pl.DataFrame, plan: InputPlan) -> None:
     errors = {file: f"Cannot read {file}: {error}" for file, error in files.select("file", "error").rows() if error}
     if refused := [errors[file] for file in sorted(errors.keys() - plan.may_be_unreadable)]:
-        raise ClaimbaseError(listed(refused))
+        cure = "To leave a file out, move it away, or name the other files instead of their folder."
+        raise ClaimbaseError(f"{listed(refused)}\n{cure}")
     if emptied := sorted(set(files.filter(records=0)["file"]).intersection(plan.must_hold_records)):
         raise removal_error("A file of the current release is now empty", emptied)
     for message in errors.values():
