@@ -9,7 +9,8 @@ _SPLIT_WORD = re.compile(r"-(?<=[A-Za-z]-)[ \t]?\r?\n[ \t]{0,8}(?=\w)")
 _HEAD = re.compile(r"[A-Za-z-]+$")
 _TAIL = re.compile(r"[\w-]{1,40}")
 _COMPOUND = re.compile(
-    r"(?:self|non|cross|high|low|large|small|long|short|real|fine|well|open|end|state|zero|few|first|two|three)-.*"
+    r"(?:self|non|cross|high|low|large|small|long|short|real|fine|well|open|end|state|zero|few"
+    r"|first|second|two|three)-.*"
     r"|.*-(?:based|aware|free|level|scale|specific|driven|wise|like|world|grained|time|shot|agnostic|guided|oriented"
     r"|efficient|dimensional|tuning|trained|training|and|or)"
     r"|.*-.*-.*"

@@ -45,6 +45,7 @@ CASES = [
     ("ﬁne ５％ −3 𝐀\u200bI\x02 e\u0301", "fine 5% -3 AI é"),
     ("  one\r\ntwo \u00a0 three\n", "one two three"),
     ("collec-\ntor, high-\nquality, state-of-\nthe-art, GPT-\n4", "collector, high-quality, state-of-the-art, GPT-4"),
+    ("first-\norder, second-\norder", "first-order, second-order"),
 ]
 
 
