@@ -74,13 +74,17 @@ class Staging:
         return str(sha256_of(self.path(table)))
 
     def read(self, table: Table) -> pl.DataFrame:
-        return self.read_hashed(table)[0]
+        return self._read(table)[0]
 
     def read_hashed(self, table: Table) -> tuple[pl.DataFrame, str]:
         """The rows, and the hash of the very bytes that they were read from."""
+        frame, content = self._read(table)
+        return frame, hashlib.sha256(content).hexdigest()
+
+    def _read(self, table: Table) -> tuple[pl.DataFrame, bytes]:
         try:
             content = self.path(table).read_bytes()
-            return pl.read_parquet(io.BytesIO(content)), hashlib.sha256(content).hexdigest()
+            return pl.read_parquet(io.BytesIO(content)), content
         except (FileNotFoundError, pl.exceptions.PolarsError) as error:
             raise ClaimbaseError(f"The table {table.name} is missing or damaged. Materialize all assets.") from error
 

@@ -6,7 +6,7 @@ import zlib
 
 import chardet
 
-from claimbase.readers.record import UnreadableError
+from claimbase.readers.record import FORMAT_CURE, UnreadableError
 
 MAX_FILE_BYTES = 2**31
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
@@ -35,7 +35,7 @@ def decode(content: bytes) -> tuple[str, str]:
     """The text, with every line end as `\\n`, and the name of its encoding."""
     encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) or 1)["encoding"]
     if encoding is None:
-        raise UnreadableError("it is not text. Save the abstracts as plain text or JSON Lines.")
+        raise UnreadableError(f"it is not text. {FORMAT_CURE}")
     try:
         text = content.decode(encoding)
     except UnicodeError as error:

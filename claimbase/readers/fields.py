@@ -33,7 +33,7 @@ def record_from_fields(place: str, fields: Mapping[str, object]) -> Record:
         if field != "raw_text"
     }
     year = _YEAR.search(f"{texts['year']} {texts['date']}")
-    is_text = isinstance(abstract, str | None)
+    is_text_or_missing = isinstance(abstract, str | None) or abstract != abstract  # pandas writes NaN for missing
     return Record(
         place,
         raw_text=_without_surrogates(abstract) if isinstance(abstract, str) else None,
@@ -46,8 +46,8 @@ def record_from_fields(place: str, fields: Mapping[str, object]) -> Record:
         area=texts["area"],
         doi=texts["doi"],
         url=texts["url"],
-        reason=None if is_text or abstract != abstract else "malformed",  # NaN is how pandas writes a missing value
-        problem=None if is_text or abstract != abstract else "the abstract is not a string",
+        reason=None if is_text_or_missing else "malformed",
+        problem=None if is_text_or_missing else "the abstract is not a string",
     )
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 SkipReason = Literal["heading", "no_abstract", "placeholder", "too_long", "malformed"]
 
 MAX_ABSTRACT_LENGTH = 50_000
+FORMAT_CURE = "Save the abstracts as plain text or JSON Lines."
 
 
 @dataclass(frozen=True, slots=True)

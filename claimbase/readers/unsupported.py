@@ -2,9 +2,8 @@
 
 import re
 
-from claimbase.readers.record import UnreadableError
+from claimbase.readers.record import FORMAT_CURE, UnreadableError
 
-_CURE = "Save the abstracts as plain text or JSON Lines."
 _BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip or Office file", b"PAR1": "Parquet", b"{\\rtf": "RTF"}
 # A name, the usual extensions, and how the content shows it.
 _TEXTUAL = [
@@ -20,10 +19,10 @@ _TEXTUAL = [
 def refuse_binary(content: bytes) -> None:
     for signature, name in _BINARY.items():
         if content.startswith(signature):
-            raise UnreadableError(f"it is {name}, which claimbase does not read. {_CURE}")
+            raise UnreadableError(f"it is {name}, which claimbase does not read. {FORMAT_CURE}")
 
 
 def refuse_structured(text: str, suffix: str) -> None:
     for name, suffixes, signature in _TEXTUAL:
         if suffix in suffixes.split() or re.search(signature, text[:20_000], re.MULTILINE):
-            raise UnreadableError(f"it looks like {name}, which claimbase does not read. {_CURE}")
+            raise UnreadableError(f"it looks like {name}, which claimbase does not read. {FORMAT_CURE}")
