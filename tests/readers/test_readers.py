@@ -95,7 +95,7 @@ def test_a_broken_line_costs_only_itself():
     [
         ("a.txt", b"%PDF-1.7 text", "a PDF"),
         ("a.txt", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
-        ("a.gz", gzip.compress(b"Some text. " * 99)[:-9], "cut short"),
+        ("a.gz", gzip.compress(b"Some text. " * 99, mtime=0)[:-9], "cut short"),
         ("a.jsonl", b'{"title": "T", "body": "B"}', "line 1 has the fields 'title', 'body'"),
         ("a.txt", b"title,abstract\nT,It gains 5%.", "a table"),
         ("a.txt", b"TY  - JOUR\nAB  - It gains 5%.", "bibliography"),
