@@ -1,0 +1,1 @@
+"""Canonical keys for metrics, baselines and benchmarks."""
