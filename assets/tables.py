@@ -7,8 +7,10 @@ from pydantic import Field
 
 from assets.metadata import column_schema, materialize
 from assets.resources import stage
+from claimbase.claims.extraction import Extractor
 from claimbase.dedup.copies import merge_copies
 from claimbase.home import Home
+from claimbase.settings import extractor_paths
 from claimbase.stages.extract import extract_claims
 from claimbase.stages.inputs import choose_inputs, load_plan
 from claimbase.stages.normalize import normalize_records
@@ -66,8 +68,10 @@ def abstracts(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
 
 @dg.asset(deps=[abstracts], kinds=_KINDS, metadata=column_schema(CLAIMS))
 def claims(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """One row per percentage, point gain, multiplier, score or measure, with the characters that it came from."""
+    """One row per percentage, point gain, multiplier, score or measure: what it says, and where it stands."""
     with stage(home) as staging:
         logger.info("Extracting claims")
         sources = [ABSTRACTS, RECORDS, NORMALIZED_RECORDS]
-        return materialize(staging, {CLAIMS: extract_claims(*map(staging.read, sources))}, sources)
+        distinct, outcomes, normalized = map(staging.read, sources)
+        found = extract_claims(distinct, outcomes, normalized, Extractor.load(**extractor_paths(home)))
+        return materialize(staging, {CLAIMS: found}, sources)

@@ -29,6 +29,7 @@ _CONTENTS = Table(
 def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
     """The current release: `files`, `records`, `abstracts` and `claims` in DuckDB and Parquet, one row here for each.
 
+    The database adds the views `papers`, `gains` and `leaderboard`.
     It takes only tables whose very bytes have passed their suites. Unchanged tables make no new release.
     """
     with stage(home):

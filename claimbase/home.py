@@ -9,7 +9,8 @@ from claimbase.disk import write_text
 from claimbase.errors import ClaimbaseError
 
 SETTINGS_NAME = "claimbase.toml"
-OWN_NAMES = frozenset({SETTINGS_NAME, "releases", "current", "cache", "dagster", "corrections.csv"})
+ALIASES_NAME = "aliases.toml"
+OWN_NAMES = frozenset({SETTINGS_NAME, "releases", "current", "cache", "dagster", "corrections.csv", ALIASES_NAME})
 SAMPLE = "sample:invented-abstracts.jsonl"
 """The packaged sample's name in the `file` column, the same wherever claimbase is installed."""
 
@@ -29,6 +30,10 @@ class Home:
     @property
     def settings_file(self) -> Path:
         return self.root / SETTINGS_NAME
+
+    @property
+    def aliases_file(self) -> Path:
+        return self.root / ALIASES_NAME
 
     @property
     def inbox(self) -> Path:
@@ -62,6 +67,8 @@ class Home:
                 folder.mkdir(parents=True, exist_ok=True)
             if not self.settings_file.exists():
                 write_text(self.settings_file, default_settings())
+                if not self.aliases_file.exists():
+                    write_text(self.aliases_file, files(__package__).joinpath("names/template.toml").read_text("utf-8"))
         except OSError as error:
             raise ClaimbaseError(f"Cannot use {self.root} as a home: {error.strerror}.") from error
         return self

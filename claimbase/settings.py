@@ -1,6 +1,7 @@
 """claimbase.toml."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import tomlkit
@@ -19,6 +20,7 @@ class Settings(BaseModel):
     schedule: str
     timezone: str
     settle_seconds: float = Field(ge=0)
+    model: str
 
     @field_validator("timezone")
     @classmethod
@@ -44,6 +46,13 @@ def load_settings(home: Home) -> Settings:
             for fault in error.errors()
         )
         raise ClaimbaseError(listed(problems)) from error
+
+
+def extractor_paths(home: Home) -> dict[str, Path]:
+    """The home's own `model` and `aliases`, those that it has, as `Extractor.load` takes them."""
+    model = load_settings(home).model
+    paths = {"model": home.locate(model)} if model else {}
+    return paths | ({"aliases": home.aliases_file} if home.aliases_file.exists() else {})
 
 
 def update_sources(home: Home, add: Sequence[str], drop: Sequence[str]) -> None:

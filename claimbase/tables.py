@@ -7,6 +7,7 @@ import polars as pl
 
 from claimbase.claims.units import Kind
 from claimbase.readers.record import SkipReason
+from claimbase.reading.fields import Basis, Bound, Direction, Family, Owner, Role, Stance
 
 _POLARS_TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -15,6 +16,7 @@ _POLARS_TYPES: dict[str, pl.DataType] = {
     "DOUBLE": pl.Float64(),
     "BOOLEAN": pl.Boolean(),
     "DATE": pl.Date(),
+    "VARCHAR[]": pl.List(pl.String),
     "INTEGER[][]": pl.List(pl.List(pl.Int32)),
 }
 
@@ -153,6 +155,15 @@ ABSTRACTS = Table(
     preview=("title", "venue", "year", "text"),
 )
 
+
+def _choice(name: str, values: object, description: str, *, nullable: bool = False) -> Column:
+    return Column(name, "VARCHAR", description, nullable, allowed=get_args(values))
+
+
+def _phrase(name: str, description: str) -> Column:
+    return Column(name, "VARCHAR", f"{description}, in the sentence's words; null if it has none.", nullable=True)
+
+
 CLAIMS = Table(
     "claims",
     "One row per number or range that an abstract states as a percentage, points, multiplier, score or measure.",
@@ -170,9 +181,25 @@ CLAIMS = Table(
         Column("value_high", "DOUBLE", "A range's high end; null for a single number.", nullable=True),
         Column("uncertainty", "DOUBLE", "The number after ±.", nullable=True),
         Column("unit", "VARCHAR", "A measure's unit, as written; null for the other kinds.", nullable=True),
-        Column("rule", "VARCHAR", "The name of the rule that accepted the claim."),
+        _choice("role", Role, "A change (a difference or a factor), or a level."),
+        _choice("direction", Direction, "Up or down; null for a level and for an unsigned gap.", nullable=True),
+        _choice("bound", Bound, "Exact, up_to (the best case), at_most, at_least or approx."),
+        _choice("basis", Basis, "Absolute or relative; null where the sentence does not say.", nullable=True),
+        _choice("stance", Stance, "A result of the paper, a setting that it chose, or background."),
+        _choice("owner", Owner, "For a result: own if it is about what the paper proposes, else other.", nullable=True),
+        _choice("family", Family, "Memory, speed, data, size, cost, error, quality, share or other."),
+        Column("favourable", "BOOLEAN", "For a change: is it for the better? Null where unknown.", nullable=True),
+        _phrase("metric", "What was measured"),
+        _phrase("baseline", "What the number is compared with, or the other system that scored it"),
+        _phrase("benchmark", "The named data that it was measured on"),
+        Column("metric_key", "VARCHAR", "The metric's canonical name, in lower case.", nullable=True),
+        Column("baseline_keys", "VARCHAR[]", "The canonical name of each named baseline; none for a generic one."),
+        Column("benchmark_keys", "VARCHAR[]", "The canonical name of each benchmark."),
+        Column("confidence", "DOUBLE", "The chance that number, role, direction, bound, stance and family are right."),
+        Column("rule", "VARCHAR", "The rule that accepted the claim, or 'model' if none did."),
+        Column("corrected", "BOOLEAN", "Whether a person has changed the row; false for each row as extracted."),
     ),
-    preview=("kind", "value", "raw_text", "sentence"),
+    preview=("raw_text", "role", "metric", "baseline", "benchmark", "sentence"),
 )
 
 PUBLISHED = (FILES, RECORDS, ABSTRACTS, CLAIMS)

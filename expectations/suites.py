@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from claimbase.reading.fields import PHRASES
 from claimbase.tables import ABSTRACTS, CLAIMS, FILES, NORMALIZED_RECORDS, PARSED_RECORDS, RAW_FILES, RECORDS
 from expectations.suite import Expect, Frames, Suite, at_least, holds, lookup, matches, not_empty, row_count
 
@@ -24,6 +25,56 @@ def _agrees_with_abstract(column: str) -> Expect:
         f"{column} is that of the abstract", lambda frames: pl.col(column) == lookup(frames, ABSTRACTS, column)
     )
 
+
+def _is_key(key: pl.Expr) -> pl.Expr:
+    return (key != "") & (key == key.str.to_lowercase().str.strip_chars())
+
+
+_is_change = pl.col("role") == "change"
+_READING = [
+    holds("a level has no direction", _is_change | pl.col("direction").is_null()),
+    holds(
+        "a multiplier is a relative change",
+        (pl.col("kind") != "multiplier") | (_is_change & (pl.col("basis") == "relative")),
+    ),
+    holds(
+        "points are an absolute change", (pl.col("kind") != "points") | (_is_change & (pl.col("basis") == "absolute"))
+    ),
+    holds(
+        "a change is unsigned unless it crosses zero",
+        ~_is_change | (pl.col("value") >= 0) | (pl.col("value_high") >= 0),
+    ),
+    holds("just the results have an owner", (pl.col("stance") == "result") == pl.col("owner").is_not_null()),
+    holds("favourable needs a direction", pl.col("favourable").is_null() | pl.col("direction").is_not_null()),
+    Expect(
+        "confidence lies between 0 and 1",
+        "ExpectColumnValuesToBeBetween",
+        {"column": "confidence", "min_value": 0, "max_value": 1},
+    ),
+]
+_CONTEXT = [
+    *(
+        holds(
+            f"{phrase} is verbatim from the sentence",
+            pl.col(phrase).is_null()
+            | ((pl.col(phrase) != "") & pl.col("sentence").str.contains(pl.col(phrase), literal=True)),
+        )
+        for phrase in PHRASES
+    ),
+    holds("metric_key needs a metric", pl.col("metric_key").is_null() | pl.col("metric").is_not_null()),
+    holds("metric_key is in lower case", pl.col("metric_key").is_null() | _is_key(pl.col("metric_key"))),
+    *(
+        expectation
+        for phrase, keys in [("baseline", pl.col("baseline_keys").list), ("benchmark", pl.col("benchmark_keys").list)]
+        for expectation in (
+            holds(f"{phrase}_keys need a {phrase}", (keys.len() == 0) | pl.col(phrase).is_not_null()),
+            holds(
+                f"{phrase}_keys are distinct and in lower case",
+                keys.eval(_is_key(pl.element()).fill_null(False)).list.all() & (keys.n_unique() == keys.len()),
+            ),
+        )
+    ),
+]
 
 _SUITES = [
     Suite(RAW_FILES, [not_empty(), _HASH]),
@@ -105,6 +156,8 @@ _SUITES = [
             ),
             at_least("uncertainty", 0, "uncertainty is not negative"),
             holds("just the measures have a unit", (pl.col("kind") == "measure") == pl.col("unit").is_not_null()),
+            *_READING,
+            *_CONTEXT,
         ],
     ),
 ]

@@ -6,10 +6,11 @@ import dagster as dg
 from pydantic import BaseModel
 
 from assets.lock import is_busy
-from claimbase.discovery import find_files, signature_of
+from claimbase.discovery import find_files
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.settings import load_settings
+from claimbase.stages.inputs import run_signature
 
 _SECONDS_BETWEEN_LOOKS = 5
 
@@ -46,12 +47,12 @@ def sources_sensor(home: Home, job_name: str) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Builds the dataset once the inbox or a source has changed and then stopped changing."""
+        """Builds the dataset once the inbox, a source or aliases.toml has changed and then stopped changing."""
         if is_busy(home.create(), context.instance):
             return dg.SkipReason("A run is under way.")
         settings = load_settings(home)
         files = find_files([home.inbox, *map(home.locate, settings.sources)])
-        signature = signature_of(files)
+        signature = run_signature(home, files)
         watch = _Watch.model_validate_json(context.cursor or "{}")
         if signature != watch.signature:
             context.update_cursor(_Watch(signature=signature, since=time.time()).model_dump_json())

@@ -7,7 +7,7 @@ import pytest
 
 from tests.helpers import ROOT, cli, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "claimbase").rglob("*.md"))]
 
 
 def test_every_query_finds_rows_in_the_sample(home):

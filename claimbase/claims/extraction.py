@@ -1,116 +1,98 @@
-"""From an abstract to its claims."""
+"""From an abstract to its claims: rules find the numbers, and a model reads the words around them."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
+from functools import cache
+from pathlib import Path
 
 from claimbase import ids
-from claimbase.claims.groups import group_quantities
-from claimbase.claims.lexicon import pattern
-from claimbase.claims.quantities import Quantity, find_quantities
-from claimbase.claims.rulebook import Rule, closed_regions, deciding_rule
-from claimbase.claims.units import Kind
+from claimbase.claims.claim import Claim
+from claimbase.claims.values import stored_values
+from claimbase.names.aliases import Aliases, load_aliases
+from claimbase.names.keys import baseline_keys, benchmark_keys, metric_key
+from claimbase.reading.model import Model, packaged_model
+from claimbase.reading.passages import find_passages
+from claimbase.reading.polarity import is_favourable
+from claimbase.reading.verdicts import Verdict, judge, may_be_claim
 from claimbase.text.mapped import MappedText
 from claimbase.text.normalize import normalize
-from claimbase.text.sentences import sentence_spans
 
-# Most sentences hold no number; this spares them the full search.
-_FREE_DIGIT = re.compile(r"[\d%½⅓⅔¼¾⅕⅛](?<![a-wyz_^]\d)")
-_NUMBER_WORD_STEMS = (
-    *("half", "halv", "twice", "thrice", "doubl", "tripl", "quadrupl", "fold", "times", "magnitude", "factor"),
-    *("third", "quarter", "fourth", "fifth", "sixth", "eighth", "nth", "twelfth", "tieth", "hundredth"),
-    *("percent", "per cent", "point", "second", "minute", "hour", "day", "week", "month"),
-)
-_SIGNED_LEVEL = pattern(
-    r"(?<!\bby)(?:[:→]|\b(?:of|to|from|is|was|were|at|vs\.?|versus|and)) ?(?:[-–]|minus |negative )$"
-)
-_STATISTIC = pattern(r"(?:(?<!Δ)(?<!Δ )[=≈]|\b(?:correlations?|coefficients?) (?:of|was|is)) ?[-–]$")
-_CHANGE = pattern(r"\b(?:{change_noun}|changes?|by|BD-rate)\b(?!.*\b(?<!relative )(?<!compared )(?:to|from)\b)")
+MODEL_RULE = "model"
+"""The `rule` of a claim that no rule accepted."""
+
 _OPEN_EXPONENT = re.compile(r"\^\{[^{}]*$")
-_LARGEST_EXPONENT = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
-    """One number or range that an abstract states. The fields are columns of the `claims` table."""
+class Extractor:
+    model: Model
+    aliases: Aliases
 
-    claim_id: str
-    raw_start: int
-    raw_end: int
-    raw_text: str
-    sentence: str
-    kind: Kind
-    value: float
-    value_high: float | None
-    uncertainty: float | None
-    unit: str | None
-    rule: str
+    @classmethod
+    def load(cls, *, model: str | Path | None = None, aliases: str | Path | None = None) -> "Extractor":
+        """`model` is a folder that `claimbase train` wrote, and `aliases` a file that extends the packaged ones."""
+        return cls(Model(Path(model)) if model else packaged_model(), load_aliases(Path(aliases) if aliases else None))
+
+    def extract(self, text: str) -> list[Claim]:
+        return self.find_claims(text, normalize(text))
+
+    def find_claims(self, raw_text: str, plain: MappedText) -> list[Claim]:
+        claims = (self.claim_of(raw_text, plain, verdict) for verdict in self.verdicts(plain.text))
+        # Markup that yields several numbers at once cannot be traced to any one of them.
+        return list({claim.claim_id: claim for claim in claims if claim}.values())
+
+    def verdicts(self, plain_text: str) -> Iterator[Verdict]:
+        for passage in find_passages(plain_text):
+            if any(map(may_be_claim, passage.candidates)):
+                yield from judge(passage, self.model.read(passage))
+
+    def claim_of(self, raw_text: str, plain: MappedText, verdict: Verdict) -> Claim | None:
+        passage, candidate, reading = verdict.passage, verdict.candidate, verdict.reading
+        if not reading:
+            return None
+        quantity, choices = candidate.quantity, reading.choices
+        if not (values := stored_values(quantity, is_change=choices.role == "change")):
+            return None
+        raw_start, raw_end = plain.raw_span(passage.start + quantity.start, passage.start + quantity.end)
+        if raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end):
+            raw_end += 1
+        around = passage.sentence[max(0, quantity.start - 70) : quantity.start], passage.sentence[quantity.end :][:70]
+        return Claim(
+            claim_id=ids.claim_id(ids.abstract_id(raw_text), raw_start, raw_end),
+            raw_start=raw_start,
+            raw_end=raw_end,
+            raw_text=raw_text[raw_start:raw_end],
+            sentence=passage.sentence,
+            kind=candidate.kind,
+            value=values[0],
+            value_high=values[1] if len(values) > 1 else None,
+            uncertainty=None if quantity.uncertainty is None else float(quantity.uncertainty),
+            unit=quantity.unit.name if quantity.unit else None,
+            role=choices.role,
+            direction=choices.direction,
+            bound=choices.bound,
+            basis=choices.basis,
+            stance=choices.stance,
+            owner=choices.owner,
+            family=choices.family,
+            favourable=is_favourable(choices.family, choices.direction, reading.metric or "", *around),
+            metric=reading.metric,
+            baseline=reading.baseline,
+            benchmark=reading.benchmark,
+            metric_key=metric_key(reading.metric, self.aliases),
+            baseline_keys=baseline_keys(reading.baseline, self.aliases),
+            benchmark_keys=benchmark_keys(reading.benchmark, self.aliases),
+            confidence=self.model.calibration.confidence(verdict.certainty),
+            rule=candidate.rule.name if candidate.rule and candidate.is_accepted else MODEL_RULE,
+        )
 
 
 def extract(text: str) -> list[Claim]:
     """The claims of one abstract, in order. `text` may hold markup; offsets point into it."""
-    return find_claims(text, normalize(text))
+    return _packaged_extractor().extract(text)
 
 
-def find_claims(raw_text: str, plain: MappedText) -> list[Claim]:
-    claims = []
-    for start, end in sentence_spans(plain.text):
-        sentence = plain.text[start:end]
-        lowered = sentence.lower()
-        if not (_FREE_DIGIT.search(lowered) or any(stem in lowered for stem in _NUMBER_WORD_STEMS)):
-            continue
-        for quantity, rule in judge_quantities(sentence):
-            if not (rule and rule.is_claim and (values := _values(sentence, quantity))):
-                continue
-            raw_start, raw_end = plain.raw_span(start + quantity.start, start + quantity.end)
-            if raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end):
-                raw_end += 1
-            claims.append(
-                Claim(
-                    claim_id=ids.claim_id(ids.abstract_id(raw_text), raw_start, raw_end),
-                    raw_start=raw_start,
-                    raw_end=raw_end,
-                    raw_text=raw_text[raw_start:raw_end],
-                    sentence=sentence,
-                    kind=rule.kind or quantity.kind,
-                    value=values[0],
-                    value_high=values[1] if len(values) > 1 else None,
-                    uncertainty=None if quantity.uncertainty is None else float(quantity.uncertainty),
-                    unit=quantity.unit.name if quantity.unit else None,
-                    rule=rule.name,
-                )
-            )
-    # Markup that yields several numbers at once cannot be traced to any one of them.
-    return list({claim.claim_id: claim for claim in claims}.values())
-
-
-def judge_quantities(sentence: str) -> Iterator[tuple[Quantity, Rule | None]]:
-    """Each quantity of a plain sentence with the rule that decided on it. Without a rule it is no claim."""
-    quantities = find_quantities(sentence)
-    if not quantities:
-        return
-    closed_by: dict[int, Rule] = {}
-    for start, end, rule in closed_regions(sentence):
-        closed_by |= dict.fromkeys(range(start, end), rule)
-    yield from ((quantity, closed_by[quantity.start]) for quantity in quantities if quantity.start in closed_by)
-    for group in group_quantities(sentence, [quantity for quantity in quantities if quantity.start not in closed_by]):
-        for quantity in group:
-            yield quantity, deciding_rule(sentence, quantity, group)
-
-
-def _values(sentence: str, quantity: Quantity) -> list[float]:
-    """The value, or the ends of the range from low to high. A change is unsigned unless it crosses zero."""
-    ends = [(quantity.value, quantity.negative)]
-    if quantity.value_high is not None:
-        ends.append((quantity.value_high, quantity.high_negative))
-    crosses_zero = len({negative for _, negative in ends}) == 2
-    before = sentence[max(0, quantity.start - 70) : quantity.start]
-    signed = crosses_zero or _STATISTIC.search(before) or (_SIGNED_LEVEL.search(before) and not _CHANGE.search(before))
-    signed = signed and quantity.kind != "multiplier"
-    values = [-value if negative and signed else value for value, negative in ends]
-    if quantity.unit and quantity.unit.is_exponent:
-        if max(values) > _LARGEST_EXPONENT:
-            return []
-        values = [Decimal(10) ** value for value in values]
-    return sorted({float(value * (quantity.unit.factor if quantity.unit else 1)) + 0.0 for value in values})
+@cache
+def _packaged_extractor() -> Extractor:
+    return Extractor.load()

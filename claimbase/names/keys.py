@@ -11,7 +11,8 @@ _BRACKETS = re.compile(r" ?\(([^()]*)\)?")
 _EXAMPLES = pattern(r"^.*\b(?:such as|like|including|e\.g\.,?|i\.e\.,?|namely) ")
 _BARE_VERSION = re.compile(r"-?['’]?[vV]?\d[\d.]*[BMKk]?")
 _LAST_VERSION = re.compile(r"[vV]?\d[\d.]*[BMKk]?$")
-_JOINED_SUFFIX = re.compile(r"-(?=(?:bench|eval|v?qa)(?:-|$))")
+_JOINED_SUFFIX = re.compile(r"-(?=(?:bench|eval|v?qa)(?:-|$))|(?<=qwen)-(?=\d)")
+_VERSION = re.compile(r"\b([a-z]{3,}?)(?=v?\d[\d.]*(?:-|$))")
 
 _METRIC_FILLER = pattern(r"^(?:{metric_filler} )+|(?<=\S)[- ](?:scores?|values?|metrics?)$")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^siu])s$|(?<=[A-Z\d])s$")
@@ -121,4 +122,5 @@ def _listed(names: Names, *spellings: str) -> str | None:
 
 
 def _unlisted_key(name: str) -> str:
-    return _JOINED_SUFFIX.sub("", slug(name))
+    """One spelling for the commonest variants: Pebble-Bench and PebbleBench, Grok4 and Grok-4."""
+    return _JOINED_SUFFIX.sub("", _VERSION.sub(r"\1-", slug(name)))

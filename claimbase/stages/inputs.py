@@ -1,5 +1,7 @@
 """Which files a run reads, and whether that would shrink the dataset."""
 
+from pathlib import Path
+
 import polars as pl
 from pydantic import BaseModel
 
@@ -7,7 +9,7 @@ from claimbase.discovery import demand_existing, find_files, signature_of
 from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import SAMPLE, Home
-from claimbase.settings import load_settings
+from claimbase.settings import extractor_paths, load_settings
 from claimbase.staging import Staging
 from claimbase.tables import RAW_FILES
 from claimbase.warehouse.releases import current_release
@@ -56,11 +58,16 @@ def choose_inputs(
         drop_sources=dropped,
         may_be_unreadable=[known.file for known in before if known.error or allow_removed],
         must_hold_records=[known.file for known in before if known.records and not allow_removed],
-        signature=signature_of(found),
+        signature=run_signature(home, found),
         is_sample=is_sample,
     )
     rows = [(file, sha256_of(home.locate(file))) for file in sorted(files)]
     return pl.DataFrame(rows, RAW_FILES.schema, orient="row"), plan
+
+
+def run_signature(home: Home, files: list[Path]) -> str:
+    """Changes when the input files do, or the home's aliases or model."""
+    return signature_of([*files, *find_files(extractor_paths(home).values())])
 
 
 def load_plan(staging: Staging) -> InputPlan:

@@ -34,7 +34,7 @@ _TOKEN = re.compile(
         (?:\ ?\{(?:\\math[a-z]+(?:(?P<inner>\{)|\ )|\\)?(?P<braced_letter>[A-Za-z])(?(inner)\})\}
           |(?P<letter>[aceinosuyzAEOU])))
     | (?P<macro>(?:\\{1,2}|\t(?=imes|ext(?:bf|it|tt|sc)?\{))(?P<name>[A-Za-z]+))
-    | (?P<escape>\\\\?[%$&#_{}|,]|\\[^A-Za-z0-9])
+    | (?P<escape>\\\\?[%$&#_{}|,!;]|\\[^A-Za-z0-9])
     | (?P<script>[\^_]\{)
     | (?P<other>[{}$~]|-{2,3}>?|``|''|`(?=[^`']{1,80}'))
     )""",

@@ -1,12 +1,14 @@
 """The DuckDB file of a release."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import duckdb
 import pyarrow.parquet
 
-from claimbase.tables import PUBLISHED
+from claimbase.tables import PUBLISHED, Column
 from claimbase.warehouse import OFFLINE
+from claimbase.warehouse.views import VIEWS
 
 
 def build_database(path: Path, parquet_folder: Path) -> None:
@@ -20,12 +22,20 @@ def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> 
         columns = ", ".join(f'"{c.name}" {c.type}{"" if c.nullable else " NOT NULL"}' for c in table.columns)
         connection.execute(f"CREATE TABLE {table.name} ({columns})")
         connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.description)}")
-        for column in table.columns:
-            connection.execute(f'COMMENT ON COLUMN {table.name}."{column.name}" IS {_literal(column.description)}')
+        _describe(connection, table.name, table.columns)
         # Streamed through Arrow: DuckDB's own reader takes brackets and stars in a folder's name for a pattern.
         with pyarrow.parquet.ParquetFile(parquet_folder / f"{table.name}.parquet") as parquet:
             batches = pyarrow.RecordBatchReader.from_batches(parquet.schema_arrow, parquet.iter_batches())
             connection.from_arrow(batches).insert_into(table.name)
+    for view in VIEWS:
+        connection.execute(f"CREATE VIEW {view.name} AS {view.query}")
+        connection.execute(f"COMMENT ON VIEW {view.name} IS {_literal(view.description)}")
+        _describe(connection, view.name, (column for column, _ in view.columns))
+
+
+def _describe(connection: duckdb.DuckDBPyConnection, relation: str, columns: Iterable[Column]) -> None:
+    for column in columns:
+        connection.execute(f'COMMENT ON COLUMN {relation}."{column.name}" IS {_literal(column.description)}')
 
 
 def _literal(text: str) -> str:

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from pathlib import Path
 
 import click
 
@@ -71,7 +72,7 @@ def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, home: Home) 
 )
 @home_option
 def sql(query: str, format_name: str, home: Home) -> None:
-    """Run read-only SQL on the current release: the tables files, records, abstracts and claims."""
+    """Run read-only SQL on the current release: files, records, abstracts, claims, papers, gains and leaderboard."""
     from claimbase.warehouse.query import connect, rows_of
     from pipelines.cli.formats import PRINTERS
 
@@ -83,14 +84,54 @@ def sql(query: str, format_name: str, home: Home) -> None:
 
 @main.command(short_help="Print the claims of files as JSON Lines.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-def extract(paths: tuple[str, ...]) -> None:
+@click.option("--aliases", metavar="FILE", help="More spellings for the keys, as in a home's aliases.toml.")
+@click.option("--model", metavar="DIR", help="A model that `claimbase train` wrote.  [default: the packaged one]")
+def extract(paths: tuple[str, ...], aliases: str | None, model: str | None) -> None:
     """Print one JSON line per claim in these files and folders; - is standard input.
 
     Needs no home, and merges no copies.
     """
+    from claimbase.claims.extraction import Extractor
     from pipelines.cli.extract import print_claims
 
-    print_claims(paths)
+    print_claims(paths, Extractor.load(model=model, aliases=aliases))
+
+
+@main.command(
+    short_help="Show why each number of a text is or is not a claim.",
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+@click.argument("text")
+@home_option
+def explain(text: str, home: Home) -> None:
+    """Show each number in TEXT, why it is or is not a claim, and how a claim is read. - is standard input.
+
+    TEXT may also be a claim_id of the current release. The home's aliases and model apply, if it has any.
+    """
+    from pipelines.cli.explain import print_explanation
+
+    if not text.strip():
+        raise click.UsageError("TEXT is empty.")
+    print_explanation(text, home)
+
+
+@main.command(short_help="Train a model on your own labels.")
+@click.argument("labels", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model's folder.")
+@click.option("--unlabelled", multiple=True, metavar="PATH", help="Abstracts for larger models to label. Repeatable.")
+@click.option("--seed", default=0, show_default=True, metavar="N")
+def train(labels: Path, out: Path, unlabelled: tuple[str, ...], seed: int) -> None:
+    """Train the model that reads claims, on the files in the folder LABELS that have "train" in their name.
+
+    Needs the train extra, and downloads pretrained encoders from Hugging Face. docs/training.md has the format.
+    """
+    try:
+        from claimbase.training import recipe
+    except ModuleNotFoundError as error:
+        raise ClaimbaseError(f"Training needs {error.name}. In the checkout, run: pip install '.[train]'") from error
+
+    recipe.train(labels, out, unlabelled, seed)
+    print(printable(str(out)))
 
 
 @main.command(short_help="Start the Dagster UI, the schedule and the sensor.")

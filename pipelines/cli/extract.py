@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from claimbase import readers
-from claimbase.claims.extraction import extract
+from claimbase.claims.extraction import Extractor
 from claimbase.discovery import demand_existing, find_files
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.readers.record import UnreadableError
@@ -17,7 +17,7 @@ from pipelines.cli.terminal import printable
 logger = logging.getLogger("claimbase.extract")
 
 
-def print_claims(paths: Sequence[str]) -> None:
+def print_claims(paths: Sequence[str], extractor: Extractor) -> None:
     """An unreadable file is reported at the end, so that it costs none of the others."""
     demand_existing([path for path in paths if path != "-"])
     problems = []
@@ -33,7 +33,7 @@ def print_claims(paths: Sequence[str]) -> None:
         if all(record.reason for record in parsed.records):
             logger.warning("%s holds no abstract", name)
         for ordinal, record in enumerate(parsed.records, 1):
-            for claim in extract(record.raw_text) if record.raw_text and not record.reason else []:
+            for claim in extractor.extract(record.raw_text) if record.raw_text and not record.reason else []:
                 row = {"source_id": readers.source_id(record, name, ordinal), **asdict(claim)}
                 print(printable(json.dumps(row, ensure_ascii=False)))
     if problems:

@@ -14,12 +14,15 @@ from pipelines.cli.terminal import printable
 _OUTCOMES = "SELECT coalesce(reason, outcome), count(*) FROM records GROUP BY ALL ORDER BY 2 DESC, 1"
 _KINDS = "SELECT kind, count(*) FROM claims GROUP BY ALL ORDER BY 2 DESC, 1"
 _EXAMPLES = """
-    SELECT kind, concat_ws(' ', printf('%g', value), 'to ' || printf('%g', value_high), unit) AS value, sentence
+    SELECT kind, concat_ws(' ', printf('%g', value), 'to ' || printf('%g', value_high), unit) AS value,
+        coalesce(direction, role) AS reading, metric, baseline, benchmark
     FROM claims
-    QUALIFY row_number() OVER (PARTITION BY kind ORDER BY abs(length(sentence) - 90), claim_id) = 1
+    QUALIFY row_number() OVER (
+        PARTITION BY kind ORDER BY metric IS NULL, baseline IS NULL, benchmark IS NULL, confidence DESC, claim_id
+    ) = 1
     ORDER BY kind
 """
-_FIRST_QUERY = "SELECT value, sentence FROM claims WHERE kind = 'multiplier' AND value >= 2 LIMIT 10"
+_FIRST_QUERY = "SELECT title, factor, bound, baseline FROM gains WHERE family = 'speed' AND factor >= 2 LIMIT 10"
 
 
 def print_summary(home: Home, *, is_new: bool) -> None:

@@ -2,14 +2,14 @@
 
 import pytest
 
-from claimbase.claims.extraction import judge_quantities
+from claimbase.claims.candidates import find_candidates
 from claimbase.claims.rulebook import all_rules
 
 
 def deciding_rule(example):
     start, end = example.index("«"), example.index("»") - 1
     sentence = example.replace("«", "").replace("»", "")
-    return next(rule for quantity, rule in judge_quantities(sentence) if quantity.start < end and start < quantity.end)
+    return next(c.rule for c in find_candidates(sentence) if c.quantity.start < end and start < c.quantity.end)
 
 
 @pytest.mark.parametrize("rule", all_rules(), ids=lambda rule: rule.name)

@@ -27,6 +27,12 @@ def first(column, value):
     return damage
 
 
+def every(**values):
+    return lambda frame: frame.with_columns(
+        pl.lit(v, frame.schema[column]).alias(column) for column, v in values.items()
+    )
+
+
 @pytest.mark.parametrize("table", TABLES)
 def test_sound_tables_pass(sound, table):
     assert failures(table, sound) == []
@@ -62,6 +68,24 @@ DAMAGE = [
     ("claims", first("paper_id", "p0"), "paper_id is that of the abstract"),
     ("claims", first("sentence", "Made up."), "sentence is part of the abstract"),
     ("claims", lambda frame: frame.with_columns(unit=pl.lit("ms")), "just the measures have a unit"),
+    ("claims", first("bound", "most"), "bound is one of exact, up_to, at_most, at_least, approx"),
+    ("claims", first("family", None), "family is never null"),
+    ("claims", every(direction="up"), "a level has no direction"),
+    ("claims", every(basis="absolute"), "a multiplier is a relative change"),
+    ("claims", every(role="level"), "points are an absolute change"),
+    ("claims", every(value=-1.0), "a change is unsigned unless it crosses zero"),
+    ("claims", every(stance="setting"), "just the results have an owner"),
+    ("claims", every(favourable=True), "favourable needs a direction"),
+    ("claims", first("confidence", 1.1), "confidence lies between 0 and 1"),
+    ("claims", first("metric", "made up"), "metric is verbatim from the sentence"),
+    ("claims", first("baseline", ""), "baseline is verbatim from the sentence"),
+    ("claims", first("benchmark", "Made-Up"), "benchmark is verbatim from the sentence"),
+    ("claims", every(metric=None), "metric_key needs a metric"),
+    ("claims", first("metric_key", "FID"), "metric_key is in lower case"),
+    ("claims", every(baseline=None), "baseline_keys need a baseline"),
+    ("claims", every(benchmark=None), "benchmark_keys need a benchmark"),
+    ("claims", every(baseline_keys=["LoRA"]), "baseline_keys are distinct and in lower case"),
+    ("claims", every(benchmark_keys=["a", "a"]), "benchmark_keys are distinct and in lower case"),
     (
         "claims",
         lambda frame: frame.with_columns(pl.col("raw_start", "raw_end") + 1),

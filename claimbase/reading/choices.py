@@ -1,0 +1,67 @@
+"""The closed fields of a reading: the model's likeliest values among those that the definitions allow."""
+
+import re
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+from claimbase.claims.candidates import Candidate
+from claimbase.reading.confidence import CALIBRATED_FIELDS
+from claimbase.reading.fields import CHOICE_COLUMNS, CHOICES, Basis, Bound, Direction, Family, Owner, Role, Stance
+from claimbase.reading.hints import improves_downwards, named_family, speaks_of_memory
+from claimbase.reading.outputs import Floats
+
+_HINT_WEIGHT = 5
+_BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}
+# A level taken for a change would lose its sign, and the labels hold too few negative levels to teach that.
+_BEFORE_LEVEL = re.compile(r"(?:\b(?<!up )(?:to|correlations? of) |(?<!Δ)(?<!Δ )[=→] ?)(?:[-–]|minus |negative )$")
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    role: Role
+    direction: Direction | None
+    bound: Bound
+    basis: Basis | None
+    stance: Stance
+    owner: Owner | None
+    family: Family
+    probability: float
+    """That all of `CALIBRATED_FIELDS` are right, before calibration."""
+
+
+def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floats) -> Choices:
+    odds: dict[str, dict[Any, float]] = {
+        field: dict(zip(values, probabilities[CHOICE_COLUMNS[field]].tolist(), strict=True))
+        for field, values in CHOICES.items()
+    }
+
+    def likeliest(field: str) -> Any:
+        return max(odds[field], key=odds[field].__getitem__)
+
+    kind, quantity = candidate.kind, candidate.quantity
+    if family := named_family(metric):
+        odds["family"] = _weighted(odds["family"], family, _HINT_WEIGHT)
+    if odds["family"]["memory"] > 0.1 and not speaks_of_memory(sentence):
+        odds["family"] = _weighted(odds["family"], "memory", 1 / _HINT_WEIGHT)
+    if improves_downwards(metric, sentence[max(0, quantity.start - 60) : quantity.end + 30]):
+        odds["direction"] = _weighted(odds["direction"], "down", _HINT_WEIGHT)
+    if kind in _BASIS_OF_KIND:
+        odds["role"], odds["basis"] = {"change": 1}, {_BASIS_OF_KIND[kind]: 1}
+    elif quantity.negative and _BEFORE_LEVEL.search(sentence, max(0, quantity.start - 20), quantity.start):
+        odds["role"] = {"level": 1}
+    if likeliest("role") == "level":
+        odds["direction"] = {None: 1}
+        del odds["basis"]["absolute"]
+    elif quantity.negative and kind != "multiplier":
+        crosses_zero = quantity.value_high is not None and not quantity.high_negative
+        odds["direction"] = odds["direction"] if crosses_zero else {"down": 1}
+    if likeliest("stance") != "result":
+        odds["owner"] = {None: 1}
+    probability = prod(max(odds[field].values()) for field in CALIBRATED_FIELDS)
+    return Choices(**{field: likeliest(field) for field in CHOICES}, probability=probability)
+
+
+def _weighted(odds: dict[Any, float], value: str, factor: float) -> dict[Any, float]:
+    weighted = odds | {value: factor * odds[value]}
+    return {choice: weight / sum(weighted.values()) for choice, weight in weighted.items()}

@@ -1,0 +1,60 @@
+"""A trained model, run with ONNX Runtime. weights/README.md describes the one in the package."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast
+
+from claimbase.errors import ClaimbaseError
+from claimbase.reading.confidence import Calibration
+from claimbase.reading.features import FEATURES_VERSION, featurize
+from claimbase.reading.outputs import Outputs
+from claimbase.reading.passages import Passage
+from claimbase.reading.vocabulary import Vocabulary
+
+NETWORK_NAME = "network.onnx"
+VOCABULARY_NAME = "vocabulary.txt"
+USAGE_NAME = "names.json"
+SETTINGS_NAME = "model.json"
+
+
+class Model:
+    def __init__(self, folder: Path) -> None:
+        try:
+            settings = json.loads((folder / SETTINGS_NAME).read_bytes())
+            if settings["features_version"] != FEATURES_VERSION:
+                raise ValueError("it was trained for another version of claimbase; train it again")
+            self.calibration = Calibration(**settings["calibration"])
+            pieces = (folder / VOCABULARY_NAME).read_text("utf-8").splitlines()
+            self._vocabulary = Vocabulary(pieces, json.loads((folder / USAGE_NAME).read_bytes()))
+            self._session = _open_session((folder / NETWORK_NAME).read_bytes())
+        except Exception as error:  # ONNX Runtime's errors have no common base
+            raise ClaimbaseError(f"Cannot use {folder} as a model: {error}") from error
+
+    def read(self, passage: Passage) -> Outputs:
+        """One passage per call, always: int8 arithmetic scales by its whole input, so a batch would sway results."""
+        return Outputs(*self._session.run(None, featurize(passage, self._vocabulary)._asdict()))
+
+
+@cache
+def packaged_model() -> Model:
+    return Model(Path(__file__).with_name("weights"))
+
+
+def load_onnxruntime() -> ModuleType:
+    # ONNX Runtime reports to its maker unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # for a program that had loaded it already
+    return cast(ModuleType, onnxruntime)
+
+
+def _open_session(network: bytes) -> Any:
+    onnxruntime = load_onnxruntime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # a sentence is too little work to share
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])

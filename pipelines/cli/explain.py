@@ -1,0 +1,87 @@
+"""`claimbase explain`."""
+
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from claimbase.claims.explanation import ExplainedNumber, explain
+from claimbase.claims.extraction import Extractor
+from claimbase.errors import ClaimbaseError
+from claimbase.home import Home
+from claimbase.settings import extractor_paths
+from pipelines.cli.terminal import printable
+
+_CLAIM_ID = re.compile(r"c[0-9a-f]{20}")
+_STORED = """
+    SELECT c.*, r.raw_text AS abstract, r.file, r.ordinal, r.title
+    FROM claims c JOIN records r USING (record_id) WHERE claim_id = ?
+"""
+
+
+def print_explanation(text: str, home: Home) -> None:
+    extractor = Extractor.load(**extractor_paths(home))
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    if _CLAIM_ID.fullmatch(text.strip()):
+        blocks = _of_stored_claim(text.strip(), home, extractor)
+    else:
+        # Bytes that were not UTF-8 reach us as lone surrogates.
+        blocks = [_of_sentence(*found) for found in explain(text.encode("utf-8", "replace").decode(), extractor)]
+    print(printable("\n\n".join(blocks) or "There is no number in this text."))
+
+
+def _of_stored_claim(claim_id: str, home: Home, extractor: Extractor) -> list[str]:
+    from claimbase.warehouse.query import connect
+
+    with connect(home) as connection:
+        result = connection.execute(_STORED, [claim_id])
+        if not (values := result.fetchone()):
+            raise ClaimbaseError(f"The current release of {home.root} has no claim {claim_id}.")
+        row = dict(zip((column[0] for column in result.description), values, strict=True))
+    origin = (
+        f"{claim_id} is {row['raw_text']!r}, at characters {row['raw_start']} to {row['raw_end']} of "
+        f"record {row['ordinal']} in {row['file']}" + (f"\nTitle: {row['title']}" if row["title"] else "")
+    )
+    blocks, reading_now = [origin], None
+    for sentence, numbers in explain(row["abstract"], extractor):
+        for number in numbers:
+            if number.claim and number.claim.claim_id == claim_id:
+                reading_now = _reading(asdict(number.claim))
+                blocks.append(_of_sentence(sentence, [number]))
+    if reading_now != _reading(row):
+        today = "reads it as above" if reading_now else f"finds no such claim in: {row['sentence']}"
+        blocks.append("\n".join([f"Today's extractor {today}", "The release holds:", *_reading(row)]))
+    return blocks
+
+
+def _of_sentence(sentence: str, numbers: list[ExplainedNumber]) -> str:
+    lines = [sentence]
+    for number in numbers:
+        lines += ["", f"  {sentence[number.start : number.end]}: {'a claim' if number.claim else 'no claim'}"]
+        lines += [f"    {reason}" for reason in number.reasons]
+        lines += _reading(asdict(number.claim)) if number.claim else []
+    return "\n".join(lines)
+
+
+def _reading(claim: Mapping[str, Any]) -> list[str]:
+    value = " to ".join(f"{claim[end]:.12g}" for end in ("value", "value_high") if claim[end] is not None)
+    uncertainty = None if claim["uncertainty"] is None else f"±{claim['uncertainty']:.12g}"
+    verdict = {True: "favourable", False: "unfavourable", None: None}[claim["favourable"]]
+    fields = {
+        "number": " ".join(filter(None, [claim["kind"], value, uncertainty, claim["unit"]])),
+        "role": ", ".join(filter(None, [claim["role"], claim["direction"], claim["basis"], verdict])),
+        "bound": claim["bound"],
+        "stance": ", ".join(filter(None, [claim["stance"], claim["owner"]])),
+        "family": claim["family"],
+        "metric": _phrase(claim["metric"], [claim["metric_key"]]),
+        "baseline": _phrase(claim["baseline"], claim["baseline_keys"]),
+        "benchmark": _phrase(claim["benchmark"], claim["benchmark_keys"]),
+        "confidence": f"{claim['confidence']:.3f}",
+    }
+    return [f"    {name:<11}{shown}" for name, shown in fields.items()]
+
+
+def _phrase(phrase: str | None, keys: list[str | None]) -> str:
+    return f"{phrase}  [{', '.join(filter(None, keys)) or 'no key'}]" if phrase else "-"
