@@ -10,7 +10,7 @@ EXPORT := $(BIN)/uv export --quiet --no-hashes --no-emit-project --no-header --n
 unexport INPUT
 export CLAIMBASE_INPUT := $(value INPUT)
 
-.PHONY: run ui test lint pin
+.PHONY: run ui test test-training lint pin
 
 run: $(VENV)/.installed
 	@$(BIN)/claimbase run $${CLAIMBASE_INPUT:+-- "$$CLAIMBASE_INPUT"}
@@ -20,6 +20,10 @@ ui: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-training: $(VENV)/.installed-dev
+	$(INSTALL) --no-compile --constraint requirements-dev.txt --requirement requirements-train.txt
+	$(BIN)/pytest -q tests/training
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -1,0 +1,69 @@
+"""Label files: JSON Lines of an `abstract` and its `claims`, whose fields are named as in the `claims` table."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from claimbase.claims.units import Kind
+from claimbase.errors import ClaimbaseError
+from claimbase.reading.fields import Basis, Bound, Direction, Family, Owner, Role, Stance
+
+
+class Label(BaseModel):
+    raw_start: int
+    raw_end: int
+    kind: Kind
+    value: float
+    value_high: float | None = None
+    role: Role
+    direction: Direction | None = None
+    bound: Bound
+    basis: Basis | None = None
+    stance: Stance
+    owner: Owner | None = None
+    family: Family
+    metric: str | None = None
+    baseline: str | None = None
+    benchmark: str | None = None
+
+
+class LabelledAbstract(BaseModel):
+    abstract: str
+    claims: list[Label]
+
+    @model_validator(mode="after")
+    def _spans_lie_in_the_abstract(self) -> "LabelledAbstract":
+        for label in self.claims:
+            if not 0 <= label.raw_start < label.raw_end <= len(self.abstract):
+                raise ValueError(f"the span {label.raw_start} to {label.raw_end} is not in the abstract")
+        return self
+
+
+def read_folder(folder: Path) -> tuple[list[LabelledAbstract], list[LabelledAbstract]]:
+    """The abstracts to learn from, which are in the files with "train" in their name, and the others."""
+    paths = sorted(path for path in folder.iterdir() if path.name.endswith((".jsonl", ".jsonl.gz")))
+    if not any("train" in path.name for path in paths):
+        raise ClaimbaseError(f"{folder}: no .jsonl or .jsonl.gz file has 'train' in its name")
+    training: list[LabelledAbstract] = []
+    others: list[LabelledAbstract] = []
+    for path in paths:
+        (training if "train" in path.name else others).extend(read_labels(path))
+    return training, others
+
+
+def read_labels(path: Path) -> list[LabelledAbstract]:
+    try:
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    except (OSError, EOFError, zlib.error) as error:
+        raise ClaimbaseError(f"{path}: cannot be read: {error}") from error
+    abstracts = []
+    for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+        try:
+            abstracts += [LabelledAbstract.model_validate_json(line)] if line.strip() else []
+        except ValidationError as error:
+            problem = error.errors()[0]
+            field = ".".join(map(str, problem["loc"]))
+            raise ClaimbaseError(f"{path}: line {number}: {field}{': ' if field else ''}{problem['msg']}") from error
+    return abstracts

@@ -1,0 +1,182 @@
+"""`claimbase train`: a large teacher learns the labels and labels more text, and a small student learns from both."""
+
+import hashlib
+import logging
+import pickle
+import shutil
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+import transformers
+
+from claimbase.disk import replacing
+from claimbase.errors import ClaimbaseError
+from claimbase.reading.confidence import Calibration
+from claimbase.reading.features import Features, featurize
+from claimbase.reading.model import Model
+from claimbase.reading.outputs import Outputs
+from claimbase.reading.usage import learn_usage
+from claimbase.reading.vocabulary import Vocabulary
+from claimbase.text.normalize import normalize
+from claimbase.training.calibration import calibrate
+from claimbase.training.examples import Example, LabelledPassage, labelled_passages, make_example
+from claimbase.training.export import write_network, write_settings
+from claimbase.training.fitting import Schedule, fit, predict
+from claimbase.training.invented import invented_abstracts
+from claimbase.training.labels import LabelledAbstract, read_folder
+from claimbase.training.network import Network, load_tokenizer
+from claimbase.training.unlabelled import telling_passages, unlabelled_texts
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Learner:
+    base: str
+    layers: int
+    schedule: Schedule
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    student: Learner
+    """As it is trained on labels alone."""
+    teacher: Learner
+    taught_schedule: Schedule
+    """The student's when the teacher has labelled more."""
+    vocabulary_size: int = 15_500
+
+
+RECIPE = Recipe(
+    student=Learner("sentence-transformers/all-MiniLM-L6-v2", 4, Schedule(8, 3e-4)),
+    teacher=Learner("sentence-transformers/all-mpnet-base-v2", 10, Schedule(4, 8e-5)),
+    taught_schedule=Schedule(3, 4e-4, batch_size=24),
+)
+_HELD_OUT_ONE_IN = 10
+_REAL_PER_INVENTED = 4
+"""Invented sentences are kept few, so that real ones set the conventions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Material:
+    vocabulary: Vocabulary
+    labelled: list[Example]
+    invented: list[Example]
+    held_out: list[LabelledPassage]
+    unlabelled: list[Features]
+
+    @property
+    def first_lessons(self) -> list[Example]:
+        return self.labelled + self.invented
+
+
+def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0, recipe: Recipe = RECIPE) -> None:
+    transformers.logging.set_verbosity_error()
+    torch.set_flush_denormal(True)
+    torch.use_deterministic_algorithms(True)
+    material = gather(labels, unlabelled, seed, recipe)
+    counts = {name: len(getattr(material, name)) for name in ("labelled", "invented", "held_out", "unlabelled")}
+    logger.info("Passages: %s", ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items()))
+
+    checkpoints, vocabulary = out / "unfinished", material.vocabulary
+    checkpoints.mkdir(parents=True, exist_ok=True)
+    student, examples = recipe.student, material.first_lessons
+    if material.unlabelled:
+        taught = map(Example, material.unlabelled, opinion(recipe.teacher, material, seed, checkpoints))
+        examples = [*material.labelled, *material.first_lessons, *taught]  # real labels count twice
+        student = replace(student, schedule=recipe.taught_schedule)
+    network = fitted(student, examples, vocabulary, seed, checkpoints)
+
+    passages = [example.features for example in examples]
+    sample = max(passages, key=lambda features: len(features.numbers))
+    write_network(out, network, vocabulary, _kept_pieces(vocabulary, passages, recipe.vocabulary_size), sample)
+    teacher = asdict(recipe.teacher) if material.unlabelled else None
+    record = {"seed": seed, "passages": counts, "student": asdict(student), "teacher": teacher}
+    write_settings(out, Calibration(), record)
+    write_settings(out, calibrate(Model(out), material.held_out), record)
+    shutil.rmtree(checkpoints)
+
+
+def gather(labels: Path, unlabelled: Sequence[str], seed: int, recipe: Recipe) -> Material:
+    logger.info("Reading abstracts")
+    training, others = read_folder(labels)
+    learned, held_out = split_passages(training)
+    if not any(label for _, found in learned for label in found):
+        raise ClaimbaseError(f"{labels}: no label matches a number in its abstract, so there is nothing to learn")
+    texts = list(unlabelled_texts(unlabelled, [*training, *others]))
+    usage = learn_usage([*texts, *(normalize(abstract.abstract).text for abstract in training)])
+    ids = load_tokenizer(recipe.student.base).get_vocab()
+    vocabulary = Vocabulary(sorted(ids, key=ids.__getitem__), usage)
+    invented = (
+        found
+        for abstract in invented_abstracts(len(learned) // _REAL_PER_INVENTED, usage, seed)
+        for found in labelled_passages(abstract)
+    )
+    return Material(
+        vocabulary,
+        labelled=[make_example(*found, vocabulary) for found in learned],
+        invented=[make_example(*found, vocabulary) for found in invented],
+        held_out=held_out,
+        unlabelled=[featurize(passage, vocabulary) for passage in telling_passages(texts)],
+    )
+
+
+def opinion(teacher: Learner, material: Material, seed: int, checkpoints: Path) -> list[Outputs]:
+    """The teacher's outputs for the unlabelled passages."""
+    checkpoint = checkpoints / f"{_digest(teacher, seed, material.first_lessons, material.unlabelled)}.labels"
+    if not checkpoint.exists():
+        network = fitted(teacher, material.first_lessons, material.vocabulary, seed, checkpoints)
+        logger.info("Labelling with %s", teacher.base)
+        with replacing(checkpoint) as draft:
+            draft.write_bytes(pickle.dumps(predict(network, material.unlabelled)))
+    return pickle.loads(checkpoint.read_bytes())
+
+
+def split_passages(abstracts: Sequence[LabelledAbstract]) -> tuple[list[LabelledPassage], list[LabelledPassage]]:
+    """Those to learn from, and those to calibrate on. An abstract's text decides, so more labels move no old one."""
+    learned: list[LabelledPassage] = []
+    held_out: list[LabelledPassage] = []
+    for abstract in abstracts:
+        is_held_out = zlib.crc32(abstract.abstract.encode()) % _HELD_OUT_ONE_IN == 0
+        (held_out if is_held_out else learned).extend(labelled_passages(abstract))
+    return learned, held_out
+
+
+def fitted(learner: Learner, examples: list[Example], vocabulary: Vocabulary, seed: int, checkpoints: Path) -> Network:
+    """A network that an interrupted run has finished is taken from `checkpoints`."""
+    torch.manual_seed(seed)
+    network = Network(learner.base, learner.layers, vocabulary)
+    checkpoint = checkpoints / f"{_digest(learner, seed, examples)}.pt"
+    if checkpoint.exists():
+        network.load_state_dict(torch.load(checkpoint, weights_only=True))
+        return network.eval()
+    logger.info("Training %d layers of %s", learner.layers, learner.base)
+    fit(network, examples, learner.schedule, vocabulary.ids["[MASK]"], seed)
+    with replacing(checkpoint) as draft:
+        torch.save(network.state_dict(), draft)
+    return network
+
+
+def _digest(learner: Learner, seed: int, examples: list[Example], unlabelled: Sequence[Features] = ()) -> str:
+    digest = hashlib.sha256(repr((learner, seed)).encode())
+    for arrays in (*((*example.features, *example.targets) for example in examples), *unlabelled):
+        for array in arrays:
+            digest.update(array.tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _kept_pieces(vocabulary: Vocabulary, passages: list[Features], size: int) -> list[int]:
+    """The pieces that training saw and those that spell any word, then the commonest. The table is half the file."""
+    seen = set(np.concatenate([features.pieces for features in passages]).tolist())
+
+    def rank(index: int) -> tuple[bool, int]:
+        piece = vocabulary.pieces[index]
+        is_needed = index in seen or piece == "[UNK]" or len(piece.removeprefix("##")) == 1
+        return not is_needed, index
+
+    useful = [index for index, piece in enumerate(vocabulary.pieces) if not piece.startswith("[unused")]
+    return sorted(sorted(useful, key=rank)[:size])

@@ -1,0 +1,43 @@
+"""Unlabelled abstracts, for the teacher to label."""
+
+from collections.abc import Iterator, Sequence
+
+from claimbase import readers
+from claimbase.discovery import demand_existing, find_files
+from claimbase.errors import ClaimbaseError
+from claimbase.readers.record import UnreadableError
+from claimbase.reading.passages import Passage, find_passages
+from claimbase.text.normalize import normalize
+from claimbase.text.sentences import sentence_spans
+from claimbase.training.labels import LabelledAbstract
+
+_TELLING_LENGTH = 100
+"""A shorter sentence, such as "Code is available.", does not mark two abstracts as versions of one."""
+
+
+def unlabelled_texts(paths: Sequence[str], labelled: Sequence[LabelledAbstract]) -> Iterator[str]:
+    """Plain abstracts. One that shares a sentence with a labelled or earlier one is left out, so tests stay unseen."""
+    known = {sentence for abstract in labelled for sentence in _sentences(normalize(abstract.abstract).text)}
+    for file in find_files(demand_existing(paths)):
+        try:
+            records = readers.parse(readers.load(file), str(file)).records
+        except UnreadableError as error:
+            raise ClaimbaseError(f"Cannot read {file}: {error}") from error
+        for text in (normalize(record.raw_text).text for record in records if record.raw_text and not record.reason):
+            if known.isdisjoint(sentences := _sentences(text)):
+                known |= sentences
+                yield text
+
+
+def telling_passages(texts: Sequence[str]) -> list[Passage]:
+    """Those in which the rules see a claim or are unsure. The others would cost more than they teach."""
+    return [
+        passage
+        for text in texts
+        for passage in find_passages(text)
+        if any(candidate.is_accepted or not candidate.rule for candidate in passage.candidates)
+    ]
+
+
+def _sentences(text: str) -> set[str]:
+    return {text, *(text[start:end] for start, end in sentence_spans(text) if end - start >= _TELLING_LENGTH)}
