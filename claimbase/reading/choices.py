@@ -8,10 +8,9 @@ from typing import Any
 from claimbase.claims.candidates import Candidate
 from claimbase.reading.confidence import CALIBRATED_FIELDS
 from claimbase.reading.fields import CHOICE_COLUMNS, CHOICES, Basis, Bound, Direction, Family, Owner, Role, Stance
-from claimbase.reading.hints import improves_downwards, named_family, speaks_of_memory
+from claimbase.reading.hints import direction_hints, family_hints
 from claimbase.reading.outputs import Floats
 
-_HINT_WEIGHT = 5
 _BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}
 # A level taken for a change would lose its sign, and the labels hold too few negative levels to teach that.
 _BEFORE_LEVEL = re.compile(r"(?:\b(?<!up )(?:to|correlations? of) |(?<!Δ)(?<!Δ )[=→] ?)(?:[-–]|minus |negative )$")
@@ -40,12 +39,9 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
         return max(odds[field], key=odds[field].__getitem__)
 
     kind, quantity = candidate.kind, candidate.quantity
-    if family := named_family(metric):
-        odds["family"] = _weighted(odds["family"], family, _HINT_WEIGHT)
-    if odds["family"]["memory"] > 0.1 and not speaks_of_memory(sentence):
-        odds["family"] = _weighted(odds["family"], "memory", 1 / _HINT_WEIGHT)
-    if improves_downwards(metric, sentence[max(0, quantity.start - 60) : quantity.end + 30]):
-        odds["direction"] = _weighted(odds["direction"], "down", _HINT_WEIGHT)
+    around = sentence[max(0, quantity.start - 60) : quantity.start], sentence[quantity.end : quantity.end + 30]
+    odds["family"] = _weighted(odds["family"], family_hints(metric, sentence))
+    odds["direction"] = _weighted(odds["direction"], direction_hints(metric, likeliest("family"), *around))
     if kind in _BASIS_OF_KIND:
         odds["role"], odds["basis"] = {"change": 1}, {_BASIS_OF_KIND[kind]: 1}
     elif quantity.negative and _BEFORE_LEVEL.search(sentence, max(0, quantity.start - 20), quantity.start):
@@ -62,6 +58,6 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
     return Choices(**{field: likeliest(field) for field in CHOICES}, probability=probability)
 
 
-def _weighted(odds: dict[Any, float], value: str, factor: float) -> dict[Any, float]:
-    weighted = odds | {value: factor * odds[value]}
-    return {choice: weight / sum(weighted.values()) for choice, weight in weighted.items()}
+def _weighted(odds: dict[Any, float], factors: dict[Any, float]) -> dict[Any, float]:
+    weighted = {value: factors.get(value, 1) * odd for value, odd in odds.items()}
+    return {value: weight / sum(weighted.values()) for value, weight in weighted.items()}

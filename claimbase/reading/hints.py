@@ -3,7 +3,7 @@
 import re
 
 from claimbase.reading.cues import movement_of, topic_of
-from claimbase.reading.fields import Family
+from claimbase.reading.fields import Direction, Family
 
 # In the order in which the definitions try them. "Performance" and the like are left to the model.
 _FAMILY_OF_TOPIC: dict[str, Family] = {
@@ -18,22 +18,32 @@ _FAMILY_OF_TOPIC: dict[str, Family] = {
 _LOWER_IS_BETTER = frozenset(["time", "memory", "cost", "error"])
 _WORD = re.compile(r"[^\W_]+|[+↑↓]")
 _EFFICIENCY = re.compile(r"efficien|effective|utili[sz]|hit|saving|bandwidth", re.IGNORECASE)
+_UNSIGNED = re.compile(
+    r"±|\b(?:within|gaps?|differ|var[yi]|margin|chang|shift|deviat|match|apart|fluctuat)", re.IGNORECASE
+)
+_CLOSES = re.compile(r"\b(?:clos|narrow|bridg|recover)\w+ (?:\w+ ){0,3}$")
+_OF_THE_GAP = re.compile(r" of (?:\w+ ){1,3}gap")
+_WEAK, _STRONG = 5, 25
 
 
-def named_family(metric: str) -> Family | None:
+def family_hints(metric: str, sentence: str) -> dict[Family, float]:
+    """Factors on the model's odds."""
     topics = _topics(metric)
-    return next((family for topic, family in _FAMILY_OF_TOPIC.items() if topic in topics), None)
+    if named := next((family for topic, family in _FAMILY_OF_TOPIC.items() if topic in topics), None):
+        return {named: _WEAK}
+    return {} if "memory" in _topics(sentence) else {"memory": 1 / _WEAK}
 
 
-def speaks_of_memory(sentence: str) -> bool:
-    return "memory" in _topics(sentence)
-
-
-def improves_downwards(metric: str, nearby: str) -> bool:
-    """As in "improves latency by 8%": less is better, and the words around the number only say "better"."""
-    topics, movements = _topics(metric), set(map(movement_of, _WORD.findall(nearby)))
-    is_burden = bool(topics) and topics <= _LOWER_IS_BETTER and not _EFFICIENCY.search(metric)
-    return is_burden and "better" in movements and "up" not in movements
+def direction_hints(metric: str, family: Family, before: str, after: str) -> dict[Direction | None, float]:
+    """Factors on the model's odds. `before` and `after` are the words around the number."""
+    if _CLOSES.search(before) and _OF_THE_GAP.match(after):
+        return {"down": _STRONG}
+    hints: dict[Direction | None, float] = {} if _UNSIGNED.search(f"{before} {after}") else {None: 1 / _STRONG}
+    topics, movements = _topics(metric), set(map(movement_of, _WORD.findall(f"{before} {after}")))
+    is_burden = family == "error" or (topics and topics <= _LOWER_IS_BETTER and not _EFFICIENCY.search(metric))
+    if is_burden and "better" in movements and "up" not in movements:  # "improves latency by 8%"
+        hints["down"] = _STRONG
+    return hints
 
 
 def _topics(text: str) -> set[str]:

@@ -1,28 +1,40 @@
 import pytest
 
-from claimbase.reading.hints import improves_downwards, named_family, speaks_of_memory
+from claimbase.reading.hints import direction_hints, family_hints
+
+
+def favoured(hints):
+    return [value for value, factor in hints.items() if factor > 1]
 
 
 @pytest.mark.parametrize(
-    ("metric", "family"),
-    [("memory cost", "memory"), ("time cost", "speed"), ("P-FID", "error"), ("tokens", "cost"), ("performance", None)],
+    ("metric", "families"),
+    [("memory cost", ["memory"]), ("time cost", ["speed"]), ("P-FID", ["error"]), ("performance", [])],
 )
-def test_the_first_matching_family_wins(metric, family):
-    assert named_family(metric) == family
-
-
-@pytest.mark.parametrize(
-    ("metric", "nearby", "is_down"),
-    [
-        ("latency", "improves latency by 8%", True),
-        ("accuracy", "improves accuracy by 8%", False),
-        ("energy efficiency", "improves energy efficiency by 8%", False),
-        ("latency", "better recall for 8% higher latency", False),
-    ],
-)
-def test_improving_a_burden_lowers_it(metric, nearby, is_down):
-    assert improves_downwards(metric, nearby) is is_down
+def test_the_first_matching_family_wins(metric, families):
+    assert favoured(family_hints(metric, metric)) == families
 
 
 def test_memory_needs_a_word_for_it():
-    assert speaks_of_memory("The KV cache is 4x smaller.") and not speaks_of_memory("It needs 4x fewer partitions.")
+    assert family_hints("smaller", "The KV cache is 4x smaller.") == {}
+    assert family_hints("partitions", "It needs 4x fewer partitions.")["memory"] < 1
+
+
+@pytest.mark.parametrize(
+    ("metric", "family", "text", "directions"),
+    [
+        ("latency", "speed", "improves latency by #", ["down"]),
+        ("slack", "error", "a # improvement in slack", ["down"]),
+        ("gap", "quality", "closes about # of the gap", ["down"]),
+        ("accuracy", "quality", "improves accuracy by #", []),
+        ("energy efficiency", "cost", "improves energy efficiency by #", []),
+        ("latency", "speed", "better recall for # higher latency", []),
+    ],
+)
+def test_improving_a_burden_lowers_it(metric, family, text, directions):
+    assert favoured(direction_hints(metric, family, *text.split("#"))) == directions
+
+
+def test_only_a_gap_has_no_direction():
+    assert direction_hints("accuracy", "quality", "stays within ", " of") == {}
+    assert direction_hints("weights", "size", "prunes ", " of the weights")[None] < 1
