@@ -7,10 +7,15 @@ import sys
 
 import pytest
 
+from benchmarks.accuracy import load_labels
+from benchmarks.scoring import figures, pair_up
+from claimbase.reading.confidence import CALIBRATED_FIELDS
 from tests.helpers import ROOT, cli, published, run
 
 DATA = ROOT.parent / "shared"
 pytestmark = pytest.mark.skipif(not (DATA / "gold").is_dir(), reason="the labelled corpora are not in ../shared")
+DEV_FLOORS = {"found": 0.96, "core": 0.98, "reading": 0.81, "role": 0.97, "direction": 0.95, "bound": 0.97}
+DEV_FLOORS |= {"family": 0.89, "owner": 0.91, "metric": 0.91, "baseline": 0.79, "benchmark": 0.84}
 
 
 def script(name, *arguments):
@@ -25,12 +30,30 @@ def extracted(source, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("labels", "figure", "floor"),
-    [("gold/dev.jsonl.gz", "core", 0.97), ("cases/sentences.jsonl", "found", 1), ("gold/raw.jsonl.gz", "found", 1)],
+    ("labels", "floors"),
+    [
+        ("gold/dev.jsonl.gz", DEV_FLOORS),
+        ("gold/biomed-dev.jsonl.gz", {"found": 0.86, "core": 0.95}),
+        ("cases/sentences.jsonl", {"found": 1}),
+        ("gold/raw.jsonl.gz", {"found": 1}),
+    ],
 )
-def test_accuracy(tmp_path, labels, figure, floor):
-    scores = json.loads(script("score_claims.py", DATA / labels, extracted(DATA / labels, tmp_path), "--json"))
-    assert scores[figure]["f1"] >= floor
+def test_accuracy(tmp_path, labels, floors):
+    found = extracted(DATA / labels, tmp_path)
+    scores = json.loads(script("score_claims.py", DATA / labels, found, "--json"))
+    scores = {name: score.get("f1", score.get("accuracy")) for name, score in scores.items()}
+    assert {name: scores[name] for name, floor in floors.items() if scores[name] < floor} == {}
+
+    rows = [json.loads(line) for line in found.read_text("utf-8").splitlines()]
+    pairs = [
+        pair
+        for abstract in load_labels(DATA / labels)
+        for pair in pair_up(abstract["claims"], [row for row in rows if row["source_id"] == abstract["id"]])
+    ]
+    ours = {name: score.f1 for name, score in figures(pairs).items()}
+    assert ours == pytest.approx({name: scores[name] for name in ours}), "the benchmark scores as the sets' scorer does"
+    sure = [pair.agrees(*CALIBRATED_FIELDS) for pair in pairs if pair.row and pair.row["confidence"] >= 0.9]
+    assert sum(sure) >= 0.9 * len(sure) > 0
 
 
 def test_percentages_in_measeval(tmp_path):
