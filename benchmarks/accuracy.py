@@ -1,6 +1,5 @@
 """Scores claimbase beside its peers, and prints the tables of docs/accuracy.md."""
 
-import gzip
 import json
 import time
 from collections import defaultdict
@@ -18,7 +17,7 @@ from claimbase import Extractor
 from claimbase.claims.units import Kind
 from claimbase.errors import ClaimbaseError
 from claimbase.reading.confidence import CALIBRATED_FIELDS
-from claimbase.training.labels import read_labels
+from claimbase.training.labels import read_labels, read_lines
 
 # By the venue that an id starts with, as in "cvpr2023:...". Other ids count as machine learning.
 _FIELDS = {
@@ -56,8 +55,7 @@ def main(labels: Path, model: str | None, with_peers: bool) -> None:
 
 def load_labels(path: Path) -> list[Row]:
     read_labels(path)  # for its errors, which name the line
-    content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return [json.loads(line) for line in content.splitlines() if line.strip()]
+    return [json.loads(line) for line in read_lines(path) if line.strip()]
 
 
 def _run(find: Finder, abstracts: list[Row]) -> tuple[list[list[Pair]], float]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import warnings
 from dataclasses import asdict
 from pathlib import Path
@@ -73,6 +74,8 @@ def write_network(folder: Path, network: Network, vocabulary: Vocabulary, kept: 
             opset_version=20,
             dynamo=False,
         )
+    # Its advice to pre-process the graph is meant for us, not for whoever trains.
+    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
     graph = onnx.load_from_string(traced.getvalue())
     quantize_dynamic(
         graph,

@@ -1,13 +1,14 @@
 """Label files: JSON Lines of an `abstract` and its `claims`, whose fields are named as in the `claims` table."""
 
-import gzip
-import zlib
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError, model_validator
 
 from claimbase.claims.units import Kind
 from claimbase.errors import ClaimbaseError
+from claimbase.readers import load
+from claimbase.readers.decoding import decode, unpack
+from claimbase.readers.record import UnreadableError
 from claimbase.reading.fields import Basis, Bound, Direction, Family, Owner, Role, Stance
 
 
@@ -53,13 +54,16 @@ def read_folder(folder: Path) -> tuple[list[LabelledAbstract], list[LabelledAbst
     return training, others
 
 
-def read_labels(path: Path) -> list[LabelledAbstract]:
+def read_lines(path: Path) -> list[str]:
     try:
-        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    except (OSError, EOFError, zlib.error) as error:
-        raise ClaimbaseError(f"{path}: cannot be read: {error}") from error
+        return decode(unpack(load(path)))[0].split("\n")
+    except UnreadableError as error:
+        raise ClaimbaseError(f"Cannot read {path}: {error}") from error
+
+
+def read_labels(path: Path) -> list[LabelledAbstract]:
     abstracts = []
-    for number, line in enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+    for number, line in enumerate(read_lines(path), 1):
         try:
             abstracts += [LabelledAbstract.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:

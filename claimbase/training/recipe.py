@@ -76,6 +76,7 @@ class Material:
 
 def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0, recipe: Recipe = RECIPE) -> None:
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     torch.set_flush_denormal(True)
     torch.use_deterministic_algorithms(True)
     material = gather(labels, unlabelled, seed, recipe)
