@@ -11,6 +11,8 @@ from claimbase.reading.fields import CHOICE_COLUMNS, CHOICES, Basis, Bound, Dire
 from claimbase.reading.hints import direction_hints, family_hints
 from claimbase.reading.outputs import Floats
 
+_REACH = 500
+"""Characters: any real sentence, but a bound on the work in an endless one."""
 _BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}
 # A level taken for a change would lose its sign, and the labels hold too few negative levels to teach that.
 _BEFORE_LEVEL = re.compile(r"(?:\b(?<!up )(?:to|correlations? of) |(?<!Δ)(?<!Δ )[=→] ?)(?:[-–]|minus |negative )$")
@@ -40,7 +42,9 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
 
     kind, quantity = candidate.kind, candidate.quantity
     around = sentence[max(0, quantity.start - 60) : quantity.start], sentence[quantity.end : quantity.end + 30]
-    odds["family"] = _weighted(odds["family"], family_hints(metric, sentence))
+    odds["family"] = _weighted(
+        odds["family"], family_hints(metric, sentence[max(0, quantity.start - _REACH) : quantity.end + _REACH])
+    )
     odds["direction"] = _weighted(odds["direction"], direction_hints(metric, likeliest("family"), *around))
     if kind in _BASIS_OF_KIND:
         odds["role"], odds["basis"] = {"change": 1}, {_BASIS_OF_KIND[kind]: 1}
