@@ -18,7 +18,8 @@ _EXAMPLES = """
         coalesce(direction, role) AS reading, metric, baseline, benchmark
     FROM claims
     QUALIFY row_number() OVER (
-        PARTITION BY kind ORDER BY metric IS NULL, baseline IS NULL, benchmark IS NULL, confidence DESC, claim_id
+        PARTITION BY kind
+        ORDER BY metric IS NULL, role, baseline IS NULL, benchmark IS NULL, confidence DESC, claim_id
     ) = 1
     ORDER BY kind
 """

@@ -16,6 +16,7 @@ from claimbase.tables import CLAIMS, PUBLISHED, RAW_FILES
 from claimbase.warehouse import publish as publishing
 from claimbase.warehouse.publish import publish
 from claimbase.warehouse.releases import current_release
+from claimbase.warehouse.views import VIEWS
 from expectations.runner import validate_staged
 from pipelines.graph import JOB_NAME, build_definitions
 from tests.helpers import cli, published, run, write_jsonl
@@ -58,7 +59,9 @@ def test_the_database_holds_the_parquet_rows_with_comments(home):
             assert connection.execute(f"FROM {table.name}").fetchall() == published(home, table.name).rows()
         comments = connection.execute("SELECT comment FROM duckdb_columns() WHERE NOT internal").fetchall()
         (tags,) = connection.execute("SELECT tags FROM duckdb_databases() WHERE NOT internal").fetchone()
-    assert sorted(comments) == sorted((column.description,) for table in PUBLISHED for column in table.columns)
+    columns = [column for table in PUBLISHED for column in table.columns]
+    columns += [column for view in VIEWS for column, _ in view.columns]
+    assert sorted(comments) == sorted((column.description,) for column in columns)
     assert tags["storage_version"].startswith("v1.0.0")
 
 
