@@ -55,7 +55,7 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
         del odds["basis"]["absolute"]
     elif quantity.negative and kind != "multiplier":
         crosses_zero = quantity.value_high is not None and not quantity.high_negative
-        odds["direction"] = odds["direction"] if crosses_zero else {"down": 1}
+        odds["direction"] = {None: 1} if crosses_zero else {"down": 1}
     if likeliest("stance") != "result":
         odds["owner"] = {None: 1}
     probability = prod(max(odds[field].values()) for field in CALIBRATED_FIELDS)

@@ -53,6 +53,7 @@ READINGS = {
     "We get up to two orders of magnitude (100×) speedup.": [{"bound": "up_to"}, {"bound": "up_to"}],
     r"We cut the parameters by $\\sim\\!46\\%$ on average.": [{"bound": "approx"}],
     "Our scheduler brings a 20% energy improvement.": [{"direction": "down", "family": "cost", "favourable": True}],
+    "The change in recall ranges from -2% to 4%.": [{"value": -2, "direction": None, "favourable": None}],
     "Dropping the router moves accuracy by -3.5%.": [{"value": 3.5, "direction": "down", "favourable": False}],
 }
 
