@@ -5,15 +5,15 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
+from claimbase.claims.lexicon import alternatives
+
 _CUES: dict[str, dict[str, str]] = tomllib.loads(files(__package__).joinpath("cues.toml").read_text("utf-8"))
-CUE_COUNTS = {section: len(lists) + 1 for section, lists in _CUES.items()}
+_LIST_NAMES = {section: (None, *lists) for section, lists in _CUES.items()}
+CUE_COUNTS = {section: len(names) for section, names in _LIST_NAMES.items()}
 
 
 def _lists(section: str) -> str:
-    return "|".join(
-        "(" + "|".join(entry.replace("~", "[ -]?") if len(entry) > 1 else entry for entry in entries.split()) + ")"
-        for entries in _CUES[section].values()
-    )
+    return "|".join(f"({alternatives(word_list)})" for word_list in _CUES[section].values())
 
 
 _TOPIC, _MOVEMENT = (re.compile(_lists(section), re.IGNORECASE) for section in ("topic", "movement"))
@@ -30,11 +30,11 @@ def word_cues(word: str) -> tuple[int, int, int]:
 
 
 def topic_of(word: str) -> str | None:
-    return [None, *_CUES["topic"]][word_cues(word)[0]]
+    return _LIST_NAMES["topic"][word_cues(word)[0]]
 
 
 def movement_of(word: str) -> str | None:
-    return [None, *_CUES["movement"]][word_cues(word)[1]]
+    return _LIST_NAMES["movement"][word_cues(word)[1]]
 
 
 def bound_cue(sentence: str, number_start: int) -> int:
