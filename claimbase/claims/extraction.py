@@ -57,10 +57,7 @@ class Extractor:
         raw_start, raw_end = plain.raw_span(passage.start + quantity.start, passage.start + quantity.end)
         if raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end):
             raw_end += 1
-        around = (
-            passage.sentence[max(0, quantity.start - 70) : quantity.start],
-            passage.sentence[quantity.end : quantity.end + 70],
-        )
+        around = quantity.before(passage.sentence), quantity.after(passage.sentence)
         return Claim(
             claim_id=ids.claim_id(ids.abstract_id(raw_text), raw_start, raw_end),
             raw_start=raw_start,

@@ -53,10 +53,6 @@ def _joined(sentence: str, quantities: list[Quantity], join: Joiner) -> list[Qua
     return result
 
 
-def _before(sentence: str, quantity: Quantity) -> str:
-    return sentence[max(0, quantity.start - 70) : quantity.start]
-
-
 def _as_fraction(sentence: str, first: Quantity, second: Quantity) -> Quantity | None:
     """`1/8` is a percentage, and `41/100` or `4.2/5` a mark, whose scale is dropped."""
     if first.unit or second.unit or sentence[first.end : second.start].strip() != "/":
@@ -72,7 +68,7 @@ def _as_fraction(sentence: str, first: Quantity, second: Quantity) -> Quantity |
 
 
 def _as_range(sentence: str, low: Quantity, high: Quantity) -> Quantity | None:
-    gap, before = sentence[low.end : high.start], _before(sentence, low)
+    gap, before = sentence[low.end : high.start], low.before(sentence)
     if low.value_high is not None or low.uncertainty or high.uncertainty or not _same_scale(low, high):
         return None
     if " " in gap and not low.unit and _is_part_of_name(sentence, low):
@@ -123,7 +119,7 @@ def _same_unit_name(first: str | None, second: str | None) -> bool:
 
 
 def _is_part_of_name(sentence: str, quantity: Quantity) -> bool:
-    before = _before(sentence, quantity)
+    before = quantity.before(sentence)
     is_short = quantity.form == "integer" or (quantity.form == "decimal" and quantity.end - quantity.start == 3)
     return is_short and bool(_AFTER_NAME.search(before)) and not _AFTER_METRIC.search(before)
 
@@ -140,7 +136,7 @@ def _is_listed_before(sentence: str, first: Quantity, second: Quantity) -> bool:
     if not second.unit:
         return first.form == second.form or not enumerated or "/" in gap
     # "An F1 of 0.85 and 92% accuracy" holds two metrics, and "by 2.5 to 1.8%" a change and a level.
-    before = _before(sentence, first)
+    before = first.before(sentence)
     if first.form == "integer" and ("(" in gap or (gap == ", " and second.form != "integer")):
         return False
     if enumerated and "/" not in gap:

@@ -47,6 +47,16 @@ class Quantity:
     def kind(self) -> Kind:
         return self.unit.kind if self.unit else "score"
 
+    @property
+    def crosses_zero(self) -> bool:
+        return self.value_high is not None and self.negative != self.high_negative
+
+    def before(self, sentence: str, length: int = 70) -> str:
+        return sentence[max(0, self.start - length) : self.start]
+
+    def after(self, sentence: str, length: int = 70) -> str:
+        return sentence[self.end : self.end + length]
+
 
 def find_quantities(sentence: str) -> list[Quantity]:
     """The quantities of a sentence, in order and without overlap. Numbers inside names are left out."""

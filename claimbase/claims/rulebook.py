@@ -69,8 +69,7 @@ def closed_regions(sentence: str) -> list[tuple[int, int, Rule]]:
 
 def deciding_rule(sentence: str, quantity: Quantity, group: list[Quantity]) -> Rule | None:
     """The first rule that matches. The members of a list share the words before and after it."""
-    start, end = group[0].start, group[-1].end
-    before, after = sentence[max(0, start - CONTEXT_LENGTH) : start], sentence[end : end + CONTEXT_LENGTH]
+    before, after = group[0].before(sentence, CONTEXT_LENGTH), group[-1].after(sentence, CONTEXT_LENGTH)
     context = {
         "text": sentence[quantity.start : quantity.end],
         "unit": (quantity.unit and quantity.unit.name) or "",

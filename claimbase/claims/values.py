@@ -15,8 +15,7 @@ def stored_values(quantity: Quantity, *, is_change: bool) -> list[float]:
     ends = [(quantity.value, quantity.negative)]
     if quantity.value_high is not None:
         ends.append((quantity.value_high, quantity.high_negative))
-    crosses_zero = len({negative for _, negative in ends}) == 2
-    signed = (crosses_zero or not is_change) and quantity.kind != "multiplier"
+    signed = (quantity.crosses_zero or not is_change) and quantity.kind != "multiplier"
     values = [-value if negative and signed else value for value, negative in ends]
     if quantity.unit and quantity.unit.is_exponent:
         if max(values) > _LARGEST_EXPONENT:

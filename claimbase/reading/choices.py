@@ -41,7 +41,7 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
         return max(odds[field], key=odds[field].__getitem__)
 
     kind, quantity = candidate.kind, candidate.quantity
-    around = sentence[max(0, quantity.start - 60) : quantity.start], sentence[quantity.end : quantity.end + 30]
+    around = quantity.before(sentence, 60), quantity.after(sentence, 30)
     odds["family"] = _weighted(
         odds["family"], family_hints(metric, sentence[max(0, quantity.start - _REACH) : quantity.end + _REACH])
     )
@@ -54,8 +54,7 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
         odds["direction"] = {None: 1}
         del odds["basis"]["absolute"]
     elif quantity.negative and kind != "multiplier":
-        crosses_zero = quantity.value_high is not None and not quantity.high_negative
-        odds["direction"] = {None: 1} if crosses_zero else {"down": 1}
+        odds["direction"] = {None: 1} if quantity.crosses_zero else {"down": 1}
     if likeliest("stance") != "result":
         odds["owner"] = {None: 1}
     probability = prod(max(odds[field].values()) for field in CALIBRATED_FIELDS)
