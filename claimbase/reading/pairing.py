@@ -6,13 +6,12 @@ from collections.abc import Iterator, Mapping
 from claimbase.names.enumerations import item_spans
 from claimbase.reading.fields import PHRASES
 from claimbase.reading.passages import Passage
-from claimbase.reading.phrases import Span
-
-Phrases = dict[str, Span | None]
+from claimbase.reading.phrases import Phrases, Span
 
 _LISTED = re.compile(r"(?:,? (?:and|&) |, ?| ?/ ?)[-+~]?")
 _NAME = r"[a-z]{0,8}[A-Z\d][\w.+'@-]*(?<!\.)"
 _NAMES = re.compile(rf"(?<![\w.-]){_NAME}(?: {_NAME}){{0,3}}(?:(?:,? and |, |/){_NAME}(?: {_NAME}){{0,3}}){{1,20}}")
+_SLASHED_ITEM = re.compile(r"[^/ ][^/]*(?<! )")
 _LONGEST_ITEM = 50
 
 
@@ -60,4 +59,4 @@ def _items(passage: Passage, spans: list[Span | None], field: str) -> list[Span]
 
 
 def _between_slashes(sentence: str, start: int, end: int) -> list[Span]:
-    return [item.span() for item in re.compile(r"[^/ ][^/]*(?<! )").finditer(sentence, start, end)]
+    return [item.span() for item in _SLASHED_ITEM.finditer(sentence, start, end)]

@@ -10,6 +10,7 @@ from claimbase.reading.outputs import END, INSIDE, START, Floats
 from claimbase.reading.passages import Passage
 
 Span = tuple[int, int]
+Phrases = dict[str, Span | None]
 
 _MOST_WORDS = 40
 _LEAST_SUPPORT = 0.6
@@ -22,28 +23,36 @@ _NAME_AFTER = re.compile(
 )
 
 
-def point_at_phrases(passage: Passage, row: int, pointers: Floats) -> dict[str, Span | None]:
-    """The phrases of the candidate in `row`."""
-    spans: dict[str, Span | None] = dict.fromkeys(PHRASES)
-    allowed = _allowed_spans(passage, row)
+def point_at_phrases(passage: Passage, rows: list[int], pointers: Floats) -> dict[int, Phrases]:
+    """The phrases of the candidates in `rows`. None of them holds its own number."""
+    well_formed = _well_formed_spans(passage)
+    first, last = np.indices((len(passage.words), len(passage.words)), sparse=True)
+    found = {}
+    for row in rows:
+        quantity = passage.candidates[row].quantity
+        number, _ = passage.word_range(quantity.start, quantity.end)
+        found[row] = _phrases(passage, pointers[row], well_formed & ((last < number) | (number < first)))
+    return found
+
+
+def _phrases(passage: Passage, pointers: Floats, allowed: NDArray[np.bool_]) -> Phrases:
+    spans: Phrases = dict.fromkeys(PHRASES)
     for column, field in enumerate(PHRASES):
-        if words := _best_words(pointers[row, :, column], allowed):
+        if words := _best_words(pointers[:, column], allowed):
             span = passage.words[words[0]][0], passage.words[words[1]][1]
             spans[field] = span if field == "metric" else _whole_names(passage.sentence, *span)
     return spans
 
 
-def _allowed_spans(passage: Passage, row: int) -> NDArray[np.bool_]:
-    """By first and last word: it closes its brackets, has no loose word at an end, and leaves out the number."""
+def _well_formed_spans(passage: Passage) -> NDArray[np.bool_]:
+    """By first and last word: it closes its brackets, and has no loose word at an end."""
     words = [passage.sentence[start:end] for start, end in passage.words]
-    quantity = passage.candidates[row].quantity
-    number, _ = passage.word_range(quantity.start, quantity.end)
     step = np.array([(word == "(") - (word == ")") for word in words])
     depth = np.cumsum(step)
     may_start = np.array([word[0].isalnum() and word not in _LINKS for word in words])
     may_end = may_start | np.array([word in ")+*%" for word in words])
     first, last = np.indices((len(words), len(words)), sparse=True)
-    allowed = (first <= last) & (last - first < _MOST_WORDS) & ((last < number) | (number < first))
+    allowed = (first <= last) & (last - first < _MOST_WORDS)
     return np.asarray(allowed & may_start[first] & may_end[last] & (depth[first] == depth[last]))
 
 

@@ -41,11 +41,8 @@ class Verdict:
 
 def judge(passage: Passage, outputs: Outputs) -> list[Verdict]:
     probabilities: list[float] = outputs.is_claim.tolist()
-    spans = {
-        row: point_at_phrases(passage, row, outputs.pointers)
-        for row, candidate in enumerate(passage.candidates)
-        if may_be_claim(candidate, probabilities[row])
-    }
+    rows = [row for row, candidate in enumerate(passage.candidates) if may_be_claim(candidate, probabilities[row])]
+    spans = point_at_phrases(passage, rows, outputs.pointers)
     pair_lists(passage, spans)
     readings: dict[int, Reading] = {}
     for row, found in spans.items():
