@@ -118,7 +118,7 @@ def explain(text: str, home: Home) -> None:
 @main.command(short_help="Train a model on your own labels.")
 @click.argument("labels", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model's folder.")
-@click.option("--unlabelled", multiple=True, metavar="PATH", help="Abstracts for larger models to label. Repeatable.")
+@click.option("--unlabelled", multiple=True, metavar="PATH", help="Abstracts for a larger model to label. Repeatable.")
 @click.option("--seed", default=0, show_default=True, metavar="N")
 def train(labels: Path, out: Path, unlabelled: tuple[str, ...], seed: int) -> None:
     """Train the model that reads claims, on the files in the folder LABELS that have "train" in their name.
