@@ -1,10 +1,11 @@
-"""Each table's Great Expectations suite, as a blocking check on the asset that writes it."""
+"""Each table's Great Expectations suite, as a blocking check on the asset that writes it, and one warning."""
 
 import dagster as dg
 
 from assets.resources import stage
 from assets.tables import abstracts, claims, normalized_records, raw_files, records
 from claimbase.home import Home
+from claimbase.stages.parse import unreadable_files
 from claimbase.tables import ABSTRACTS, CLAIMS, FILES, NORMALIZED_RECORDS, PARSED_RECORDS, RAW_FILES, RECORDS, Table
 from expectations.runner import validate_staged
 
@@ -31,6 +32,21 @@ def _suite_check(asset: dg.AssetsDefinition, table: Table) -> dg.AssetChecksDefi
         )
 
     return check
+
+
+@dg.asset_check(asset=records, description="Warns of files that cannot be read. The others are published.")
+def files_readable(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+    with stage(home) as staging:
+        errors = unreadable_files(staging.read(FILES))
+    # The UI renders a description as Markdown, and a table as text.
+    return dg.AssetCheckResult(
+        passed=not errors,
+        severity=dg.AssetCheckSeverity.WARN,
+        description=f"Files that cannot be read: {len(errors):,}.",
+        metadata={"unreadable": dg.MetadataValue.table([dg.TableRecord({"error": error}) for error in errors[:100]])}
+        if errors
+        else {},
+    )
 
 
 suite_checks = [

@@ -25,13 +25,16 @@ class InputConfig(dg.Config):
     paths: list[str] = Field([], description="Files and folders to read. They join the saved sources on success.")
     replace: bool = Field(False, description="Drop the saved sources first.")
     allow_removed: bool = Field(False, description="Accept that a file of the current release is gone or unreadable.")
+    strict: bool = Field(False, description="Fail if any file cannot be read.")
 
 
 @dg.asset(kinds=_KINDS, metadata=column_schema(RAW_FILES))
 def raw_files(config: InputConfig, home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
     """One row per file in the inbox and the sources, with the hash of its content."""
     with stage(home) as staging:
-        files, plan = choose_inputs(home, config.paths, replace=config.replace, allow_removed=config.allow_removed)
+        files, plan = choose_inputs(
+            home, config.paths, replace=config.replace, allow_removed=config.allow_removed, strict=config.strict
+        )
         if plan.is_sample:
             logger.info("This home has had no input yet, so it gets the packaged sample of invented abstracts")
         staging.save(RAW_FILES, plan)

@@ -11,7 +11,7 @@ from claimbase.home import OWN_NAMES, SETTINGS_NAME
 
 # Hidden files, editors' lock and backup files, and partial downloads.
 _IGNORED = [".*", "~$*", "*~", "#*#", "*.swp", "*.tmp", "*.part", "*.partial", "*.crdownload", "*.download"]
-_IGNORED += ["thumbs.db", "desktop.ini", "__macosx"]
+_IGNORED += ["*.opdownload", "*.filepart", "*.aria2", "thumbs.db", "desktop.ini", "__macosx"]
 
 
 def demand_existing(names: Iterable[str]) -> list[Path]:
@@ -25,6 +25,10 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     """Each file once, however many paths or links lead to it. A path that is named is never ignored."""
     seen: set[Path] = set()
     return [file for path in sorted(paths) if path.exists() for file in _walk(path, seen)]
+
+
+def is_ignored(name: str) -> bool:
+    return any(fnmatch(name.lower(), pattern) for pattern in _IGNORED)
 
 
 def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
@@ -44,7 +48,7 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
         raise ClaimbaseError(f"Cannot read the folder {path}: {error.strerror}.") from error
     for name in names:
         belongs_to_a_home = name in OWN_NAMES and SETTINGS_NAME in names
-        if not (belongs_to_a_home or any(fnmatch(name.lower(), pattern) for pattern in _IGNORED)):
+        if not (belongs_to_a_home or is_ignored(name)):
             yield from _walk(path / name, seen)
 
 

@@ -11,6 +11,7 @@ from tomlkit.exceptions import TOMLKitError
 from claimbase.disk import write_text
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home, default_settings
+from claimbase.readers.fields import FIELDS, FieldName
 
 
 class Settings(BaseModel):
@@ -21,6 +22,18 @@ class Settings(BaseModel):
     timezone: str
     settle_seconds: float = Field(ge=0)
     model: str
+    columns: dict[FieldName, list[str]] = {}
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _as_lists(cls, columns: object) -> object:
+        if not isinstance(columns, dict):
+            return columns
+        if unknown := [field for field in columns if field not in FIELDS]:
+            raise ValueError(
+                f'{unknown[0]!r} is no field; write field = "Your column", with one of {", ".join(FIELDS)}'
+            )
+        return {field: [names] if isinstance(names, str) else names for field, names in columns.items()}
 
     @field_validator("timezone")
     @classmethod

@@ -73,7 +73,7 @@ METADATA = (
     Column("date", "DATE", "The date, where the input gives a whole one.", nullable=True),
     Column("status", "VARCHAR", "The decision or state, in the input's words.", nullable=True),
     Column("area", "VARCHAR", "The field of research, in the input's words.", nullable=True),
-    Column("doi", "VARCHAR", "The DOI, as given.", nullable=True),
+    Column("doi", "VARCHAR", "The DOI, without a resolver in front of it.", nullable=True),
     Column("url", "VARCHAR", "A link to the paper, as given.", nullable=True),
 )
 
@@ -83,7 +83,7 @@ RAW_FILES = Table(
 
 FILES = Table(
     "files",
-    "One row per input file.",
+    "One row per input file. A zip gives one for each file in it.",
     (
         _FILE,
         _SHA256,
@@ -91,6 +91,7 @@ FILES = Table(
         Column("encoding", "VARCHAR", "The text encoding that the bytes were read in.", nullable=True),
         Column("records", "INTEGER", "How many records the file gave, skipped ones included."),
         Column("error", "VARCHAR", "Why the file could not be read; null if it was.", nullable=True),
+        Column("archive", "VARCHAR", "For a member of a zip, the zip, whose hash sha256 then is.", nullable=True),
     ),
     preview=("file", "format", "encoding", "records", "error"),
 )
@@ -106,7 +107,7 @@ PARSED_RECORDS = Table(
         *METADATA,
         Column("raw_text", "VARCHAR", "The abstract as given, markup and all.", nullable=True, is_prose=True),
         _REASON,
-        Column("detail", "VARCHAR", "For a malformed or overlong record, its place and the cause.", nullable=True),
+        Column("detail", "VARCHAR", "For a broken or doubtful record, its place and the cause.", nullable=True),
     ),
     preview=("source_id", "title", "venue", "raw_text"),
 )

@@ -15,6 +15,14 @@ _RECORDS_ADD_UP = [
 ]
 
 
+_raw_file = pl.coalesce("archive", "file")
+
+
+def _has_raw_files_hash(frames: Frames) -> pl.Expr:
+    raw = frames[RAW_FILES.name]
+    return pl.col("sha256").eq_missing(_raw_file.replace_strict(raw["file"], raw["sha256"], default="unlisted"))
+
+
 def _span(frames: Frames) -> pl.Expr:
     length = (pl.col("raw_end") - pl.col("raw_start")).clip(0)
     return lookup(frames, RECORDS, "raw_text").str.slice(pl.col("raw_start"), length)
@@ -82,10 +90,8 @@ _SUITES = [
         FILES,
         [
             not_empty(),
-            row_count("every raw file is listed", lambda frames: frames[RAW_FILES.name].height),
-            holds(
-                "sha256 is that of the raw file", lambda f: pl.col("sha256").eq_missing(lookup(f, RAW_FILES, "sha256"))
-            ),
+            holds("every raw file is listed", lambda frames: _raw_file.n_unique() == frames[RAW_FILES.name].height),
+            holds("sha256 is that of the raw file", _has_raw_files_hash),
             at_least("records", 0, "records is not negative"),
             holds("a file has a format or an error", pl.col("format").is_null() != pl.col("error").is_null()),
             holds("a file with an error has no records", pl.col("error").is_null() | (pl.col("records") == 0)),

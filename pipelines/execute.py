@@ -15,11 +15,13 @@ from pipelines.instance import open_instance
 LOCATION_NAME = "claimbase"
 
 
-def run_pipeline(home: Home, paths: Sequence[str] = (), *, replace: bool = False, allow_removed: bool = False) -> bool:
+def run_pipeline(
+    home: Home, paths: Sequence[str] = (), *, replace: bool = False, allow_removed: bool = False, strict: bool = False
+) -> bool:
     """Returns whether a new release was published. Raises `ClaimbaseError` if the run failed."""
     job = build_definitions(home).resolve_job_def(JOB_NAME)
     config = dg.RunConfig(
-        ops={"raw_files": InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed)},
+        ops={"raw_files": InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed, strict=strict)},
         loggers={"console": {"config": {"log_level": "CRITICAL"}}},
     )
     run_id = str(uuid.uuid4())
@@ -39,7 +41,7 @@ def run_pipeline(home: Home, paths: Sequence[str] = (), *, replace: bool = False
 
 def _failure_message(result: dg.ExecuteInProcessResult) -> str:
     for check in result.get_asset_check_evaluations():
-        if not check.passed:
+        if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
             return str(check.description)
     for event in result.get_step_failure_events():
         failure = event.step_failure_data

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from assets.checks import suite_checks
+from assets.checks import files_readable, suite_checks
 from assets.resources import HomeResource
 from assets.tables import abstracts, claims, normalized_records, raw_files, records
 from assets.warehouse import warehouse
@@ -16,7 +16,7 @@ def build_definitions(home: Home) -> dg.Definitions:
     job = dg.define_asset_job(JOB_NAME, description="Reads the sources, and publishes a validated release.")
     return dg.Definitions(
         assets=[raw_files, records, normalized_records, abstracts, claims, warehouse],
-        asset_checks=suite_checks,
+        asset_checks=[*suite_checks, files_readable],
         jobs=[job],
         schedules=[daily_schedule(home, JOB_NAME)],
         sensors=[sources_sensor(home, JOB_NAME)],

@@ -9,7 +9,9 @@ import pytest
 
 from benchmarks.accuracy import load_labels
 from benchmarks.scoring import figures, pair_up
+from claimbase.readers import read_path
 from claimbase.reading.confidence import CALIBRATED_FIELDS
+from claimbase.text.normalize import normalize
 from tests.helpers import ROOT, cli, published, run
 
 DATA = ROOT.parent / "shared"
@@ -62,6 +64,17 @@ def test_percentages_in_measeval(tmp_path):
     scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
     assert scores["precision"] >= 0.97
     assert scores["recall"] >= 0.90
+
+
+def test_real_exports():
+    wanted = json.loads((DATA / "formats/expected.json").read_text("utf-8"))
+    found = {}
+    for name, answers in wanted.items():
+        (parsed,) = read_path(DATA / "formats" / name)
+        abstracts = [normalize(record.raw_text).text for record in parsed.records if not record.reason]
+        found[name] = len(parsed.records), len(abstracts), parsed.records[0].title, abstracts[0][:60]
+        wanted[name] = *list(answers.values())[:3], answers["first_abstract_starts"].replace("’", "'")
+    assert found == wanted
 
 
 def test_the_raw_files_give_exactly_the_labelled_claims(home):

@@ -5,7 +5,7 @@ import pytest
 from claimbase.discovery import find_files
 from claimbase.errors import ClaimbaseError
 from claimbase.settings import load_settings, update_sources
-from claimbase.stages.inputs import choose_inputs
+from claimbase.stages.inputs import choose_inputs, run_signature
 from claimbase.stages.parse import parse_files
 from tests.helpers import write_jsonl
 
@@ -27,6 +27,12 @@ def test_a_file_that_changes_after_it_was_listed_is_refused(home):
         parse_files(home, raw_files, plan)
 
 
+def test_new_column_names_wake_the_sensor(home):
+    before = run_signature(home, [])
+    home.settings_file.write_text('[columns]\nabstract = "Body"')
+    assert run_signature(home, []) != before
+
+
 def test_a_setting_that_is_left_out_has_its_default(home):
     defaults = load_settings(home)
     home.settings_file.write_text("settle_seconds = 3")
@@ -42,7 +48,12 @@ def test_saving_sources_keeps_comments_and_spellings(home):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("sources = [", "line 1"), ("surces = []", "surces: no such setting"), ('timezone = "Mars"', "no time zone")],
+    [
+        ("sources = [", "line 1"),
+        ("surces = []", "surces: no such setting"),
+        ('timezone = "Mars"', "no time zone"),
+        ('[columns]\nBody = "abstract"', "'Body' is no field"),
+    ],
 )
 def test_bad_settings_name_the_file_and_the_cause(home, text, cause):
     home.settings_file.write_text(text)

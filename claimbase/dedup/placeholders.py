@@ -22,10 +22,11 @@ _CUT_OFF = re.compile(r"[a-z-]+(?: [a-z-]+){0,2}|(?:[a-z-]+ ){3,7}(?:an?|the|of|
 
 
 def is_placeholder(text: str) -> bool:
-    if len(text) > _LONGEST:
-        return False
-    if _CUT_OFF.fullmatch(text):
-        return True
+    return len(text) <= _LONGEST and (bool(_CUT_OFF.fullmatch(text)) or is_stock_phrase(text))
+
+
+def is_stock_phrase(text: str) -> bool:
+    """Such as "n/a" or "No abstract available", or a bare link."""
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"https?://\S+", "", text).lower()))
     says_something = "%" in text or re.search(r"[^\W\d]", words)
     return not says_something or bool(_PLACEHOLDER.fullmatch(words))

@@ -1,78 +1,66 @@
-"""From named fields, whatever format held them, to a record."""
+"""From the ten standard fields, whatever format held them, to a record."""
 
 import datetime
 import re
 from collections.abc import Mapping
-from contextlib import suppress
+from typing import Literal, get_args
 
+from claimbase.readers.dates import AmbiguousDateError, date_in, year_in
 from claimbase.readers.record import Record
 
-# Each field with the names that it goes by, best first.
-FIELD_NAMES = {
-    "raw_text": ("abstract", "abstracttext", "summary", "text"),
-    "source_id": ("id", "sourceid", "paperid"),
-    "title": ("title",),
-    "venue": ("venue", "conference", "journal"),
-    "year": ("year",),
-    "date": ("date", "published"),
-    "status": ("status", "decision"),
-    "area": ("area", "primaryarea"),
-    "doi": ("doi",),
-    "url": ("url", "link"),
-}
+FieldName = Literal["abstract", "id", "title", "venue", "year", "date", "status", "area", "doi", "url"]
+FIELDS: tuple[str, ...] = get_args(FieldName)
+Fields = Mapping[str, object]
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_DOI = re.compile(r"10\.\d{4,9}/(?:(?![,;]10\.)\S)+")
+_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "null", "NULL"}
 
 
-def record_from_fields(place: str, fields: Mapping[str, object]) -> Record:
-    by_name = {_plain_name(name): value for name, value in fields.items()}
-    abstract = next((by_name[name] for name in FIELD_NAMES["raw_text"] if name in by_name), None)
-    texts = {
-        field: next(filter(None, (_text(by_name.get(name)) for name in names)), None)
-        for field, names in FIELD_NAMES.items()
-        if field != "raw_text"
-    }
-    year = _YEAR.search(f"{texts['year']} {texts['date']}")
-    is_text_or_missing = isinstance(abstract, str | None) or abstract != abstract  # pandas writes NaN for missing
+def build_record(place: str, fields: Fields) -> Record:
+    texts = {field: text_of(fields.get(field)) for field in FIELDS if field != "abstract"}
+    year, date, problem = year_in(texts["year"]), None, None
+    try:
+        date = date_in(texts["date"], year) if texts["date"] else None
+    except AmbiguousDateError as error:
+        problem = str(error)
+    abstract = _abstract(fields.get("abstract"))
+    is_malformed = not isinstance(abstract, str | None)
+    doi = _DOI.search(texts["doi"] or "")
     return Record(
         place,
-        raw_text=_without_surrogates(abstract) if isinstance(abstract, str) else None,
-        source_id=texts["source_id"],
+        raw_text=without_surrogates(abstract) if isinstance(abstract, str) else None,
+        source_id=texts["id"],
         title=texts["title"],
         venue=texts["venue"],
-        year=int(year[0]) if year else None,
-        date=_date(texts["date"]),
+        year=year or (date and date.year) or year_in(texts["date"]) or year_in(texts["venue"]),
+        date=date,
         status=texts["status"],
         area=texts["area"],
-        doi=texts["doi"],
+        doi=doi[0].rstrip(".,;") if doi else texts["doi"],
         url=texts["url"],
-        reason=None if is_text_or_missing else "malformed",
-        problem=None if is_text_or_missing else "the abstract is not a string",
+        reason="malformed" if is_malformed else None,
+        problem="the abstract is not a string" if is_malformed else problem,
     )
 
 
-def has_abstract_field(fields: Mapping[str, object]) -> bool:
-    return any(_plain_name(name) in FIELD_NAMES["raw_text"] for name in fields)
-
-
-def _plain_name(name: str) -> str:
-    return name.lower().replace("_", "").replace(" ", "").replace("-", "")
-
-
-def _text(value: object) -> str | None:
+def text_of(value: object) -> str | None:
+    """A value as one line of text; None if it is missing, or has no such form."""
     if isinstance(value, list):
-        return "; ".join(filter(None, (_text(item) for item in value if not isinstance(item, list)))) or None
-    if isinstance(value, bool) or not isinstance(value, str | int | float) or value != value:
+        return "; ".join(filter(None, (text_of(item) for item in value if not isinstance(item, list)))) or None
+    if isinstance(value, bool) or not isinstance(value, str | int | float | datetime.date):
         return None
-    return _without_surrogates(str(value)).strip() or None
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    text = " ".join(without_surrogates(text).replace("\0", "").split())
+    return None if text in _MISSING else text
 
 
-def _without_surrogates(text: str) -> str:
+def without_surrogates(text: str) -> str:
     """JSON can hold half of an emoji, and Parquet cannot."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _date(text: str | None) -> datetime.date | None:
-    with suppress(ValueError):
-        return datetime.date.fromisoformat((text or "")[:10].replace("/", "-"))
-    return None
+def _abstract(value: object) -> object:
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):  # its sentences or sections
+        return " ".join(value)
+    return None if value != value else value  # pandas writes NaN for missing

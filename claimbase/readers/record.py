@@ -6,8 +6,8 @@ from typing import Literal
 
 SkipReason = Literal["heading", "no_abstract", "placeholder", "too_long", "malformed"]
 
-MAX_ABSTRACT_LENGTH = 50_000
-FORMAT_CURE = "Save the abstracts as plain text or JSON Lines."
+FORMAT_CURE = "Export the abstracts as CSV, RIS, BibTeX, JSON or plain text."
+MAY_BE_CUT_SHORT = "the last record has no end mark, so the file may be cut short"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +26,15 @@ class Record:
     url: str | None = None
     reason: SkipReason | None = None
     problem: str | None = None
+    """Why the record is skipped, or what is doubtful about one that is not."""
 
     @property
     def detail(self) -> str | None:
         return self.problem and f"{self.place}: {self.problem}"
+
+
+def malformed(place: str, problem: str, source: str | None = None) -> Record:
+    return Record(place, raw_text=source, reason="malformed", problem=problem)
 
 
 class UnreadableError(Exception):

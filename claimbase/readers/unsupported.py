@@ -1,28 +1,33 @@
-"""Formats that have no reader. They are refused by name, since reading them as prose would give wrong rows."""
+"""Files that have no reader. They are refused by name, since reading them as prose would give wrong rows."""
 
 import re
+import zipfile
 
 from claimbase.readers.record import FORMAT_CURE, UnreadableError
 
-_BINARY = {b"%PDF-": "a PDF", b"PK\x03\x04": "a zip or Office file", b"PAR1": "Parquet", b"{\\rtf": "RTF"}
-# A name, the usual extensions, and how the content shows it.
-_TEXTUAL = [
-    ("JSON with more than one line to a record", ".json", r"\A\s*(?:\{\s*\n|\[\s*[{\"\]])"),
-    ("XML or HTML", ".xml .html .htm", r"\A\s*<(?:\?xml|!DOCTYPE|html|xml|feed|records)"),
-    ("BibTeX", ".bib", r"^@[A-Za-z]+\{[^,\n]*,"),
-    ("a tagged bibliography", ".ris .nbib .enw .ciw", r"^(?:TY  - |PMID-|PMID: \d|%0 \w|PT [JBSC]$)"),
-    ("a table", ".csv .tsv", r"\A[^\n]*(?:(?i:[,;\t]\"?abstract\"?(?:[,;\t]|$))|\tAB\t)|\A\"?(?i:abstract)\"?[,;\t]\S"),
-    ("Markdown", ".md", r"(?!)"),
+_UNPACK_CURE = "Unpack it, or pack it as zip or gzip."
+# A name, how the first bytes show it, and the cure.
+_KINDS = [
+    ("a PDF", rb"\s*%PDF-", FORMAT_CURE),
+    ("an image", rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF.{4}WEBP", FORMAT_CURE),
+    ("RTF", rb"\{\\rtf", "Save it as plain text."),
+    ("a LaTeX document", rb"(?:\s|%[^\n]*+)*+\\documentclass", FORMAT_CURE),
+    ("a database", rb"SQLite format 3|.{8}DUCK", FORMAT_CURE),
+    ("a tar archive", rb".{257}ustar[\x00 ]", _UNPACK_CURE),
+    ("an archive", rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a", _UNPACK_CURE),
+    ("a Git LFS pointer", rb"version https://git-lfs", "Run `git lfs pull` to get the file itself."),
 ]
 
 
-def refuse_binary(content: bytes) -> None:
-    for signature, name in _BINARY.items():
-        if content.startswith(signature):
-            raise UnreadableError(f"it is {name}, which claimbase does not read. {FORMAT_CURE}")
+def refuse_by_signature(head: bytes) -> None:
+    for name, signature, cure in _KINDS:
+        if re.match(signature, head, re.DOTALL):
+            raise UnreadableError(f"it is {name}, which claimbase does not read. {cure}")
 
 
-def refuse_structured(text: str, suffix: str) -> None:
-    for name, suffixes, signature in _TEXTUAL:
-        if suffix in suffixes.split() or re.search(signature, text[:20_000], re.MULTILINE):
-            raise UnreadableError(f"it looks like {name}, which claimbase does not read. {FORMAT_CURE}")
+def refuse_document(archive: zipfile.ZipFile) -> None:
+    if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+        raise UnreadableError(
+            "it is a Word, OpenDocument or similar file, which claimbase does not read. "
+            "Save it as plain text, CSV or xlsx."
+        )

@@ -1,18 +1,28 @@
 """Which files a run reads, and whether that would shrink the dataset."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
 from pydantic import BaseModel
 
+from claimbase import ids
 from claimbase.discovery import demand_existing, find_files, signature_of
 from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import SAMPLE, Home
 from claimbase.settings import extractor_paths, load_settings
 from claimbase.staging import Staging
-from claimbase.tables import RAW_FILES
-from claimbase.warehouse.releases import current_release
+from claimbase.tables import RAW_FILES, RECORDS
+from claimbase.warehouse.releases import Release, current_release
+
+
+class ProtectedFile(BaseModel):
+    """A file of the current release, whose records the run must not lose unnoticed."""
+
+    file: str
+    records: int
+    has_abstracts: bool
 
 
 class InputPlan(BaseModel):
@@ -20,21 +30,21 @@ class InputPlan(BaseModel):
 
     add_sources: list[str]
     drop_sources: list[str]
-    may_be_unreadable: list[str]
-    must_hold_records: list[str]
+    protected: list[ProtectedFile]
+    strict: bool
     signature: str
     is_sample: bool
 
 
 def choose_inputs(
-    home: Home, paths: list[str], *, replace: bool, allow_removed: bool
+    home: Home, paths: list[str], *, replace: bool, allow_removed: bool, strict: bool = False
 ) -> tuple[pl.DataFrame, InputPlan]:
     """The `raw_files` table: the inbox, the saved sources and `paths`."""
     saved = [home.label(home.locate(source)) for source in load_settings(home).sources]
     given = [home.label(path) for path in demand_existing(paths)]
     gone = [source for source in saved if not home.locate(source).exists()]
     if gone and not (replace or allow_removed):
-        raise removal_error("A saved source is gone", gone)
+        raise removal_error(f"A saved source is gone: {source}" for source in gone)
     dropped = [source for source in (saved if replace else gone) if source not in given]
     sources = [source for source in [*saved, *given] if source not in dropped]
     found = find_files([home.inbox, *map(home.locate, sources)])
@@ -49,15 +59,16 @@ def choose_inputs(
         raise ClaimbaseError(f"There is no file to read in {', '.join([str(home.inbox), *sources])}.")
     if not allow_removed:
         present = {path.resolve() for path in found}
-        lost = [known.file for known in before if not known.error and home.locate(known.file).resolve() not in present]
+        on_disk = dict.fromkeys(known.archive or known.file for known in before if not known.error)
+        lost = [file for file in on_disk if home.locate(file).resolve() not in present]
         if lost := [file for file in lost if not replace or home.locate(file).is_relative_to(home.inbox)]:
-            raise removal_error("A file of the current release is no longer among the sources", lost)
+            raise removal_error(f"A file of the current release is no longer among the sources: {f}" for f in lost)
 
     plan = InputPlan(
         add_sources=[source for source in given if not home.locate(source).is_relative_to(home.inbox)],
         drop_sources=dropped,
-        may_be_unreadable=[known.file for known in before if known.error or allow_removed],
-        must_hold_records=[known.file for known in before if known.records and not allow_removed],
+        protected=_protected(release, set(files)) if release and before and not allow_removed else [],
+        strict=strict,
         signature=run_signature(home, found),
         is_sample=is_sample,
     )
@@ -65,9 +76,23 @@ def choose_inputs(
     return pl.DataFrame(rows, RAW_FILES.schema, orient="row"), plan
 
 
+def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
+    try:
+        records = pl.scan_parquet(release.folder / f"{RECORDS.name}.parquet", glob=False)
+        useful = set(records.filter(pl.col("outcome") != "skipped").select("file").unique().collect()["file"])
+    except (OSError, pl.exceptions.PolarsError):  # a damaged release must not stop the run that replaces it
+        useful = set()
+    return [
+        ProtectedFile(file=known.file, records=known.records, has_abstracts=known.file in useful)
+        for known in release.manifest.inputs
+        if known.records and (known.archive or known.file) in files
+    ]
+
+
 def run_signature(home: Home, files: list[Path]) -> str:
-    """Changes when the input files do, or the home's aliases or model."""
-    return signature_of([*files, *find_files(extractor_paths(home).values())])
+    """Changes when the input files do, or the home's column names, aliases or model."""
+    stamps = signature_of([*files, *find_files(extractor_paths(home).values())])
+    return ids.digest(f"{stamps}{load_settings(home).columns}")
 
 
 def load_plan(staging: Staging) -> InputPlan:
@@ -76,8 +101,5 @@ def load_plan(staging: Staging) -> InputPlan:
     return plan
 
 
-def removal_error(what: str, names: list[str]) -> ClaimbaseError:
-    return ClaimbaseError(
-        listed(f"{what}: {name}" for name in names)
-        + "\nPut it back, or run `claimbase run --allow-removed` to go on without it."
-    )
+def removal_error(losses: Iterable[str]) -> ClaimbaseError:
+    return ClaimbaseError(f"{listed(losses)}\nPut it back, or run `claimbase run --allow-removed` to go on without it.")

@@ -21,7 +21,7 @@ def normalize_records(parsed: pl.DataFrame) -> pl.DataFrame:
         where = f"{files[0]} holds" if len(files) == 1 else "The input holds"
         raise ClaimbaseError(
             f"{where} no abstract{f' (skipped: {reasons})' if reasons else ''}. "
-            'Give one abstract per paragraph, or JSON Lines with an "abstract" field.'
+            "Export the papers again with their abstracts."
         )
     return normalized
 

@@ -1,15 +1,17 @@
 """Files to records."""
 
-import hashlib
 import logging
 
 import polars as pl
 
 from claimbase import ids, readers
+from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home
-from claimbase.readers.record import Record, UnreadableError
-from claimbase.stages.inputs import InputPlan, removal_error
+from claimbase.readers.columns import Columns
+from claimbase.readers.record import Record
+from claimbase.settings import load_settings
+from claimbase.stages.inputs import InputPlan, ProtectedFile, removal_error
 from claimbase.tables import FILES, METADATA, PARSED_RECORDS
 
 logger = logging.getLogger(__name__)
@@ -17,36 +19,54 @@ logger = logging.getLogger(__name__)
 
 def parse_files(home: Home, raw_files: pl.DataFrame, plan: InputPlan) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The `files` and `parsed_records` tables."""
+    columns = Columns(load_settings(home).columns)
+    protected = {known.file: known for known in plan.protected}
     files: list[tuple[object, ...]] = []
     frames = [pl.DataFrame(schema=PARSED_RECORDS.schema)]
+    losses: list[str] = []
     for file, sha256 in raw_files.select("file", "sha256").iter_rows():
-        try:
-            content = readers.load(home.locate(file))
-            if hashlib.sha256(content).hexdigest() != sha256:
-                raise ClaimbaseError(f"{file} changed while it was being read. Run again once it is complete.")
-            parsed = readers.parse(content, file)
-        except UnreadableError as error:
-            files.append((file, sha256, None, None, 0, str(error)))
-            continue
-        for warning in parsed.warnings():
-            logger.warning("%s: %s", file, warning)
-        files.append((file, sha256, parsed.format, parsed.encoding, len(parsed.records), None))
-        rows = [_row(record, file, ordinal) for ordinal, record in enumerate(parsed.records, 1)]
-        frames.append(pl.DataFrame(rows, PARSED_RECORDS.schema, orient="row"))
-    table = pl.DataFrame(files, FILES.schema, orient="row")
-    _demand_no_loss(table, plan)
-    return table, _with_repeats_numbered(pl.concat(frames))
+        for parsed in readers.read_path(home.locate(file), file, columns):
+            for warning in parsed.warnings():
+                logger.warning("%s: %s", parsed.file, warning)
+            if (known := protected.pop(parsed.file, None)) and (loss := _loss(known, parsed)):
+                losses.append(loss)
+            archive = None if parsed.file == file else file
+            files.append(
+                (parsed.file, sha256, parsed.format, parsed.encoding, len(parsed.records), parsed.error, archive)
+            )
+            rows = [_row(record, parsed.file, ordinal) for ordinal, record in enumerate(parsed.records, 1)]
+            frames.append(pl.DataFrame(rows, PARSED_RECORDS.schema, orient="row"))
+        if sha256_of(home.locate(file)) != sha256:
+            raise ClaimbaseError(f"{file} changed while it was being read. Run again once it is complete.")
+    table, records = pl.DataFrame(files, FILES.schema, orient="row"), pl.concat(frames)
+    errors = unreadable_files(table)
+    if losses := losses + [f"no longer to be found in its zip: {file}" for file in protected]:
+        for error in errors if protected else []:  # the zip itself may be the cause
+            logger.warning("%s", error)
+        raise removal_error(f"A file of the current release is {loss}" for loss in losses)
+    if errors and (plan.strict or records["reason"].is_not_null().all()):
+        raise ClaimbaseError(listed(errors))
+    for error in errors:
+        logger.warning("%s", error)
+    return table, _with_repeats_numbered(records)
 
 
-def _demand_no_loss(files: pl.DataFrame, plan: InputPlan) -> None:
-    errors = {file: f"Cannot read {file}: {error}" for file, error in files.select("file", "error").rows() if error}
-    if refused := [errors[file] for file in sorted(errors.keys() - plan.may_be_unreadable)]:
-        cure = "To leave a file out, move it away, or name the other files instead of their folder."
-        raise ClaimbaseError(f"{listed(refused)}\n{cure}")
-    if emptied := sorted(set(files.filter(records=0)["file"]).intersection(plan.must_hold_records)):
-        raise removal_error("A file of the current release is now empty", emptied)
-    for message in errors.values():
-        logger.warning("%s", message)
+def unreadable_files(files: pl.DataFrame) -> list[str]:
+    """A message for each."""
+    return [f"Cannot read {file}: {error}" for file, error in files.select("file", "error").rows() if error]
+
+
+def _loss(known: ProtectedFile, parsed: readers.ParsedFile) -> str | None:
+    """A sound file may lose records: that is an edit."""
+    if parsed.error:
+        return f"now unreadable: {parsed.file}: {parsed.error}"
+    if not parsed.records:
+        return f"now empty: {parsed.file}"
+    if known.has_abstracts and not parsed.has_abstracts:
+        return f"now without abstracts: {parsed.file}"
+    if parsed.is_damaged and len(parsed.records) < known.records:
+        return f"now damaged: {parsed.file} has {len(parsed.records):,} records, and had {known.records:,}"
+    return None
 
 
 def _row(record: Record, file: str, ordinal: int) -> tuple[object, ...]:

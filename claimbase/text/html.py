@@ -9,13 +9,34 @@ from claimbase.text.mapped import Edit, substitutions
 
 _BLOCK_TAGS = {"p", "br", "div", "li", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6", "sec", "title"}
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "inf", "tt", "small", "mark"}
-_INLINE_TAGS |= {"italic", "bold", "underline", "sc", "monospace", "inline-formula", "tex-math"}
+_INLINE_TAGS |= {"italic", "bold", "underline", "sc", "monospace", "inline-formula", "tex-math", "scp", "fixed-case"}
 _TAG = re.compile(
     r"""<(?P<closing>/?)(?P<namespace>jats:|mml:)?(?P<name>[a-z][a-z0-9-]{0,20})"""
     r"""(?:\s+[\w:-]{1,30}=(?:"[^"<>]{0,500}"|'[^'<>]{0,500}'|[^\s"'<>]{1,500})){0,8}\s?/?>""",
     re.IGNORECASE,
 )
+# What JATS, the XML of publishers and Crossref, needs beyond the removal of its tags.
+_JATS = re.compile(
+    r"""
+      (?P<label><(?:jats:)?title>\s*(?i:abstract|summary)[.:]?\s*</(?:jats:)?title>)
+    | (?P<section>(?<=[\w)])</(?:jats:)?title>)
+    | (?P<indent>\n[ \t]{0,80}(?=<(?:jats:)?su[bp]>)|(?<=su[bp]>)\n[ \t]{0,80}(?=[),.;%]))
+    | (?P<preamble>\\documentclass[^<]{0,600}?\\begin\{document\})
+    | (?P<repeat>(?<=tex-math>)\s{0,80}<mml:math[ >].{0,5000}?</mml:math>
+        |<mml:annotation[ >][^<]{0,1000}</mml:annotation>)
+    | (?P<power><mml:msup>\s{0,80}(?P<base><mml:(?P<kind>m[ino]|mrow)[ >].{0,300}?</mml:(?P=kind)>)\s{0,80})
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
+
+
+def jats_edits(text: str) -> Iterator[Edit]:
+    for match in _JATS.finditer(text) if "</" in text else ():
+        if match["power"]:
+            yield match.end("base"), match.end(), "^"
+        else:
+            yield *match.span(), ": " if match["section"] else ""
 
 
 def tag_edits(text: str) -> Iterator[Edit]:

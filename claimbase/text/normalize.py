@@ -1,7 +1,7 @@
 """The order in which markup is removed."""
 
 from claimbase.text.characters import accent_edits, look_alike_edits, mojibake_edits
-from claimbase.text.html import entity_edits, tag_edits
+from claimbase.text.html import entity_edits, jats_edits, tag_edits
 from claimbase.text.latex import latex_edits
 from claimbase.text.mapped import MappedText
 from claimbase.text.markdown import bold_edits, inline_edits
@@ -10,6 +10,7 @@ from claimbase.text.wraps import space_edits, split_word_edits
 # Tags go before entities, so that &lt;b&gt; stays text. Markdown goes before LaTeX, which unescapes \_ and \*.
 _PASSES = (
     mojibake_edits,
+    jats_edits,
     tag_edits,
     entity_edits,
     bold_edits,

@@ -23,7 +23,13 @@ _ABBREVIATION = re.compile(
     """,
     re.VERBOSE,
 )
+_FINAL_STOP = re.compile(r"[.!?。][\"'”’)\]}*_$]*$")
 _SENTENCE_OPENER = re.compile(r" (?:We|Our|The|This|These|In|It|However|Moreover|Furthermore)\b")
+
+
+def is_finished(text: str) -> bool:
+    """Whether raw text ends as a sentence does."""
+    return bool(_FINAL_STOP.search(text.rstrip()[-10:]))
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:

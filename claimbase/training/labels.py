@@ -6,8 +6,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from claimbase.claims.units import Kind
 from claimbase.errors import ClaimbaseError
-from claimbase.readers import load
-from claimbase.readers.decoding import decode, unpack
+from claimbase.readers import load_text
 from claimbase.readers.record import UnreadableError
 from claimbase.reading.fields import Basis, Bound, Direction, Family, Owner, Role, Stance
 
@@ -56,7 +55,7 @@ def read_folder(folder: Path) -> tuple[list[LabelledAbstract], list[LabelledAbst
 
 def read_lines(path: Path) -> list[str]:
     try:
-        return decode(unpack(load(path)))[0].split("\n")
+        return load_text(path).split("\n")
     except UnreadableError as error:
         raise ClaimbaseError(f"Cannot read {path}: {error}") from error
 

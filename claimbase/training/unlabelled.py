@@ -1,11 +1,11 @@
 """Unlabelled abstracts, for the teacher to label."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from claimbase import readers
 from claimbase.discovery import demand_existing, find_files
 from claimbase.errors import ClaimbaseError
-from claimbase.readers.record import UnreadableError
 from claimbase.reading.passages import Passage, find_passages
 from claimbase.text.normalize import normalize
 from claimbase.text.sentences import sentence_spans
@@ -18,12 +18,10 @@ _TELLING_LENGTH = 100
 def unlabelled_texts(paths: Sequence[str], labelled: Sequence[LabelledAbstract]) -> Iterator[str]:
     """Plain abstracts. One that shares a sentence with a labelled or earlier one is left out, so tests stay unseen."""
     known = {sentence for abstract in labelled for sentence in _sentences(normalize(abstract.abstract).text)}
-    for file in find_files(demand_existing(paths)):
-        try:
-            records = readers.parse(readers.load(file), str(file)).records
-        except UnreadableError as error:
-            raise ClaimbaseError(f"Cannot read {file}: {error}") from error
-        for text in (normalize(record.raw_text).text for record in records if record.raw_text and not record.reason):
+    for parsed in chain.from_iterable(map(readers.read_path, find_files(demand_existing(paths)))):
+        if parsed.error:
+            raise ClaimbaseError(f"Cannot read {parsed.file}: {parsed.error}")
+        for text in (normalize(r.raw_text).text for r in parsed.records if r.raw_text and not r.reason):
             if known.isdisjoint(sentences := _sentences(text)):
                 known |= sentences
                 yield text

@@ -21,6 +21,7 @@ class InputFile(BaseModel):
     sha256: str | None
     records: int
     error: str | None
+    archive: str | None = None
 
 
 class Manifest(BaseModel):

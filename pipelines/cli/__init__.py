@@ -43,8 +43,9 @@ def main() -> None:
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--replace", is_flag=True, help="Drop the saved sources first.")
 @click.option("--allow-removed", is_flag=True, help="Accept that a file of the current release is gone or unreadable.")
+@click.option("--strict", is_flag=True, help="Fail if any file cannot be read, instead of publishing the others.")
 @home_option
-def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, home: Home) -> None:
+def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, strict: bool, home: Home) -> None:
     """Build and publish the dataset from the home's inbox, its saved sources and these files and folders.
 
     The paths join the saved sources once the run succeeds. A home that has never had input gets a packaged sample.
@@ -58,7 +59,7 @@ def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, home: Home) 
     from pipelines.execute import run_pipeline
 
     try:
-        is_new = run_pipeline(home, absolute, replace=replace, allow_removed=allow_removed)
+        is_new = run_pipeline(home, absolute, replace=replace, allow_removed=allow_removed, strict=strict)
     except ClaimbaseError as error:
         kept = "; the current release is unchanged" if home.current.exists() else ""
         raise ClaimbaseError(f"{error}\nNothing was published{kept}.") from error
@@ -86,15 +87,17 @@ def sql(query: str, format_name: str, home: Home) -> None:
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--aliases", metavar="FILE", help="More spellings for the keys, as in a home's aliases.toml.")
 @click.option("--model", metavar="DIR", help="A model that `claimbase train` wrote.  [default: the packaged one]")
-def extract(paths: tuple[str, ...], aliases: str | None, model: str | None) -> None:
+@click.option("--column", "columns", multiple=True, metavar="FIELD=NAME", help="As in abstract=Résumé. Repeatable.")
+def extract(paths: tuple[str, ...], aliases: str | None, model: str | None, columns: tuple[str, ...]) -> None:
     """Print one JSON line per claim in these files and folders; - is standard input.
 
     Needs no home, and merges no copies.
     """
     from claimbase.claims.extraction import Extractor
-    from pipelines.cli.extract import print_claims
+    from pipelines.cli.extract import named_columns, print_claims
 
-    print_claims(paths, Extractor.load(model=model, aliases=aliases))
+    mapping = named_columns(columns)
+    print_claims(paths, Extractor.load(model=model, aliases=aliases), mapping)
 
 
 @main.command(

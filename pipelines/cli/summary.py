@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from claimbase.errors import listed
 from claimbase.home import Home
 from claimbase.warehouse.query import connect, rows_of
 from claimbase.warehouse.releases import current_release
@@ -46,6 +47,8 @@ def print_summary(home: Home, *, is_new: bool) -> None:
             ("claims", counts["claims"], kinds),
         ]:
             print(f"  {name:<10}{count:>8,}  {', '.join(f'{n:,} {part}' for part, n in parts.items() if n)}".rstrip())
+        if unreadable := [f"  {file.file}: {file.error}" for file in release.manifest.inputs if file.error]:
+            print(printable(f"\nNot read:\n{listed(unreadable)}"))
         if is_new and kinds:
             print()
             print_table(*rows_of(connection, _EXAMPLES), width=120)

@@ -21,8 +21,8 @@ def test_the_shape_of_the_graph(home):
         key.path[0]: [parent.path[0] for parent in graph.get(key).parent_keys] for key in graph.get_all_asset_keys()
     }
     assert parents == {name: CHAIN[:index][-1:] for index, name in enumerate(CHAIN)}
-    assert {key.name for key in graph.asset_check_keys} == {f"{table}_suite" for table in TABLES}
-    assert all(graph.get_check_spec(key).blocking for key in graph.asset_check_keys)
+    blocks = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
+    assert blocks == {f"{table}_suite": True for table in TABLES} | {"files_readable": False}
 
 
 def test_schedule_and_sensor_are_on_and_follow_the_settings(home):

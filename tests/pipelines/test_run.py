@@ -1,13 +1,17 @@
 """`claimbase run`, as a user meets it."""
 
+import json
 import shutil
 
+import dagster as dg
 import polars as pl
 import pytest
 
 from assets import tables as table_assets
 from claimbase.settings import load_settings
+from pipelines.instance import open_instance
 from tests.helpers import published, run, write_jsonl
+from tests.readers.exports import EXPORTS, OBJECTS, zipped
 
 
 def refused(home, *arguments):
@@ -81,6 +85,52 @@ def test_a_file_that_was_emptied_counts_as_removed(home):
     assert "now empty: inbox/a" in refused(home)
     assert run(home, "--allow-removed").exit_code == 0
     assert values(home) == [2]
+
+
+def test_an_unreadable_file_is_named_and_the_others_are_published(home):
+    (home.inbox / "a.zip").write_bytes(zipped({"good.csv": "abstract\nIt gains 1%.", "paper.pdf": "%PDF-1.7"}))
+    (home.inbox / "b.csv").write_text("Titre,Résumé\nT,It gains 2%.", "utf-8")
+    assert "Cannot read inbox/b.csv: it has no abstract column" in refused(home, "--strict")
+
+    result = run(home)
+    assert (result.exit_code, values(home)) == (0, [1])
+    assert "inbox/a.zip/paper.pdf: it is a PDF" in result.stdout
+    assert published(home, "files").select("file", "archive", "format", pl.col("error").is_null()).rows() == [
+        ("inbox/a.zip/good.csv", "inbox/a.zip", "csv", True),
+        ("inbox/a.zip/paper.pdf", "inbox/a.zip", None, False),
+        ("inbox/b.csv", None, None, False),
+    ]
+    with open_instance(home) as instance:
+        key = dg.AssetCheckKey(dg.AssetKey("records"), "files_readable")
+        check = instance.get_latest_asset_check_evaluation_record(key).evaluation
+    assert (check.passed, check.severity.value) == (False, "WARN")
+    assert "inbox/b.csv" in str(check.metadata["unreadable"].records)
+
+    home.settings_file.write_text('[columns]\nabstract = "Résumé"', "utf-8")
+    assert (run(home).exit_code, values(home)) == (0, [1, 2])
+
+
+def test_a_published_file_must_stay_readable(home):
+    write_jsonl(home.inbox / "other", "It gains 9%.")
+    file, sound = home.inbox / "a.zip", {"a": EXPORTS["json"], "b": "It gains 1%."}
+    file.write_bytes(zipped(sound))
+    run(home)
+    for content, loss in [
+        (zipped(sound | {"a": "%PDF-1.7"}), "now unreadable: inbox/a.zip/a: it is a PDF"),
+        (zipped(sound | {"a": EXPORTS["json"][:400]}), "now damaged: inbox/a.zip/a has 2 records, and had 3"),
+        (zipped(sound | {"a": "@misc{k, title = {T}}"}), "now without abstracts: inbox/a.zip/a"),
+        (zipped(sound)[:-30], "no longer to be found in its zip: inbox/a.zip/b"),
+    ]:
+        file.write_bytes(content)
+        assert loss in refused(home)
+    file.write_bytes(zipped(sound | {"a": json.dumps(OBJECTS[:1])}))
+    assert run(home).exit_code == 0, "removing records from a sound file is an edit"
+
+
+def test_records_without_abstracts_are_no_copies(home):
+    (home.inbox / "a.ris").write_text(EXPORTS["ris"] + "TY  - JOUR\nTI  - Same\nAB  - \nER  - \n" * 2, "utf-8")
+    run(home)
+    assert published(home, "records")["outcome"].to_list() == ["kept", "skipped", "kept", "skipped", "skipped"]
 
 
 def test_input_without_claims_publishes_an_empty_table(home):

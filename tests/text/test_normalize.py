@@ -90,3 +90,18 @@ def test_edits_compose():
     text = MappedText("abcdef").edited([(1, 3, ""), (4, 5, "XYZ")]).edited([(0, 1, "--")])
     assert text.text == "--dXYZf"
     assert [text.raw_span(i, i + 1) for i in range(7)] == [(0, 1), (0, 1), (3, 4), (4, 5), (4, 5), (4, 5), (5, 6)]
+
+
+@pytest.mark.parametrize(
+    ("raw", "plain"),
+    [
+        ("<jats:title>Abstract</jats:title><jats:p>One.</jats:p>", "One."),
+        ("<jats:sec><jats:title>Results</jats:title><jats:p>5% more.</jats:p></jats:sec>", "Results: 5% more."),
+        ("(10\n    <jats:sup>5</jats:sup>\n    )", "(10^5)"),
+        ("<mml:math><mml:msup><mml:mn>10</mml:mn> <mml:mn>5</mml:mn></mml:msup></mml:math>", "10^5"),
+        ("<jats:tex-math>$$2\\times$$</jats:tex-math> <mml:math><mml:mn>2</mml:mn></mml:math> faster", "2× faster"),
+        ("<tex-math>\\documentclass[12pt]{minimal} \\begin{document}$$5$$\\end{document}</tex-math>", "5"),
+    ],
+)
+def test_jats(raw, plain):
+    assert normalize(raw).text == plain

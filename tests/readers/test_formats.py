@@ -1,0 +1,119 @@
+"""Every format, saved in every way."""
+
+import datetime
+import gzip
+import io
+
+import pytest
+
+from claimbase.readers import parse, read_stream
+from claimbase.readers.dates import AmbiguousDateError, date_in
+from tests.readers.exports import (
+    EXPORTS,
+    FULL_EXPORTS,
+    OTHER_EXPORTS,
+    PAPERS,
+    TEXT_EXPORTS,
+    TEXTS,
+    VENUE,
+    read,
+    texts,
+    zipped,
+)
+
+MAY_6 = datetime.date(2024, 5, 6)
+FIRST = {"source_id": "101", "venue": VENUE, "year": 2024, "date": MAY_6, "doi": "10.5555/lantern"}
+
+
+def as_bytes(export):
+    return export if isinstance(export, bytes) else export.encode()
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_each_export_gives_the_papers_whatever_its_name(name):
+    format_name, export, *differences = (FULL_EXPORTS | OTHER_EXPORTS)[name]
+    wanted = FIRST | dict(*differences)
+    for file in ("export", "export.txt", "export.ris", "export.csv", "export.json", "export.xml", "export.md"):
+        parsed = parse(as_bytes(export), file)
+        assert (parsed.format, texts(parsed.records), parsed.warnings()) == (format_name, TEXTS, [])
+        assert [record.title for record in parsed.records] == [paper.title for paper in PAPERS]
+        assert {field: getattr(parsed.records[0], field) for field in wanted} == wanted
+
+
+@pytest.mark.parametrize("name", TEXT_EXPORTS)
+def test_any_encoding_and_line_end(name):
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"):
+        for line_end in ("\n", "\r\n", "\r"):
+            assert read(EXPORTS[name].replace("\n", line_end).encode(encoding)) == read(EXPORTS[name])
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_packed(name):
+    content = as_bytes(EXPORTS[name])
+    for packed in (gzip.compress(content), zipped({"a/b": content}), zipped({"b.gz": gzip.compress(content)})):
+        assert read(packed) == read(content)
+
+
+@pytest.mark.parametrize("name", TEXT_EXPORTS)
+def test_two_exports_joined_into_one_file(name):
+    assert texts(read(f"\ufeff{EXPORTS[name]}\n\ufeff{EXPORTS[name]}")) == TEXTS * 2
+
+
+@pytest.mark.parametrize("name", TEXT_EXPORTS)
+def test_copied_with_its_code_fence(name):
+    assert texts(read(f"```text\n{EXPORTS[name].strip()}\n```\n")) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It’s a naïve model’s gain.", "windows-1252"),
+        ("A 5×5×3 grid, from 1–2–3.", "windows-1252"),
+        ("It’s a naïve model’s gain of 2–3×.", "gb18030"),
+        ("ICLR 2026 论文列表", "gb18030"),
+    ],
+)
+def test_a_guessed_encoding_is_named_in_a_warning(text, encoding):
+    parsed = parse(f"{'Plain words. ' * 90_000}\n\n{text}".encode(encoding), "a.txt")
+    assert (parsed.encoding, parsed.records[-1].raw_text) == (encoding, text)
+    assert encoding in parsed.warnings()[-1]
+
+
+def test_a_stray_byte_costs_utf8_nothing():
+    parsed = parse("“3× faster” at the caf".encode() + b"\xe9.", "a.txt")
+    assert (parsed.encoding, parsed.records[0].raw_text) == ("utf-8", "“3× faster” at the café.")
+    assert "not UTF-8" in parsed.warnings()[0]
+
+
+def test_a_zip_is_read_like_a_folder():
+    members = {"b/x.ris": EXPORTS["ris"], "../../a.csv": EXPORTS["csv"], "paper.pdf": "%PDF-1.7", "b/": ""}
+    members |= {"__MACOSX/b/._x.ris": "\0\5", ".DS_Store": "\0", "~$a.xlsx": "\0", "c.zip": zipped({"d": "One."})}
+    parts = read_stream(io.BytesIO(zipped(members)), "in.zip")
+    assert [(part.file, len(part.records), bool(part.error)) for part in parts] == [
+        ("in.zip/a.csv", 3, False),
+        ("in.zip/b/x.ris", 3, False),
+        ("in.zip/c.zip/d", 1, False),
+        ("in.zip/paper.pdf", 0, True),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2024-05-06T23:00", "2024/5/6", "20240506", "6.5.2024", "6 May 2024", "May  6, 2024", "45418", "1715000000000"],
+)
+def test_ways_to_write_a_day(text):
+    assert date_in(text) == MAY_6
+
+
+@pytest.mark.parametrize("text", ["2024", "2024-05", "2024///", "May 2024", "MAY-JUN", "2024-02-30", "Spring", "May 6"])
+def test_part_of_a_date_is_no_day(text):
+    assert date_in(text) is None
+
+
+def test_day_and_month_are_never_guessed():
+    assert date_in("5/31/2024") == date_in("31/5/2024") == datetime.date(2024, 5, 31)
+    with pytest.raises(AmbiguousDateError):
+        date_in("5/6/24")
+    parsed = parse(b"abstract,date\nIt gains 5%.,5/6/2024", "a.csv")
+    assert [(record.reason, record.year, record.date) for record in parsed.records] == [(None, 2024, None)]
+    assert parsed.warnings() == ["line 2: the date 5/6/2024 is ambiguous and was left out; write it as YYYY-MM-DD"]
