@@ -4,12 +4,13 @@ import gzip
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.accuracy import load_labels
 from benchmarks.scoring import figures, pair_up
-from claimbase.readers import read_path
+from claimbase.readers import load_text, parse, read_path
 from claimbase.reading.confidence import CALIBRATED_FIELDS
 from claimbase.text.normalize import normalize
 from tests.helpers import ROOT, cli, published, run
@@ -75,6 +76,24 @@ def test_real_exports():
         found[name] = len(parsed.records), len(abstracts), parsed.records[0].title, abstracts[0][:60]
         wanted[name] = *list(answers.values())[:3], answers["first_abstract_starts"].replace("’", "'")
     assert found == wanted
+
+
+def _plain(parsed):
+    """Normalized, since one sample holds mojibake, which Windows-1252 turns back into UTF-8."""
+    return [replace(record, raw_text=normalize(record.raw_text or "").text) for record in parsed.records]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"])
+def test_real_exports_in_other_encodings(encoding):
+    samples = [
+        path for folder in ("formats", "raw") for path in (DATA / folder).rglob("*.*") if path.stem != "expected"
+    ]
+    assert samples
+    for path in samples:
+        text = load_text(path).encode(encoding, "replace").decode(encoding)
+        wanted = _plain(parse(text.encode(), path.name))
+        for line_end in ("\n", "\r\n", "\r"):
+            assert _plain(parse(text.replace("\n", line_end).encode(encoding), path.name)) == wanted, path.name
 
 
 def test_the_raw_files_give_exactly_the_labelled_claims(home):

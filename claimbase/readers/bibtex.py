@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from claimbase.readers.fields import build_record
 from claimbase.readers.record import Record, malformed
@@ -33,12 +34,19 @@ def read(source: str) -> Iterator[Record]:
     from bibtexparser.splitter import Splitter
 
     strings: dict[str, str] = {}
-    for block in Splitter(source).split().blocks:
+    for block, following in pairwise([*Splitter(source).split().blocks, None]):
+        assert block
         place = f"line {(block.start_line or 0) + 1}"
         # Repeated keys and fields are common in exports, and no damage.
         entry = getattr(block, "ignore_error_block", None) or block
         if isinstance(entry, model.String):
             strings[entry.key.lower()] = (_value(entry.value, strings) or "")[:1000]
+        elif (
+            isinstance(entry, model.Entry)
+            and isinstance(following, model.ImplicitComment)
+            and _has_abstract(following.comment)
+        ):
+            yield malformed(place, "a brace closes the entry before its abstract", f"{entry.raw}{following.raw}")
         elif isinstance(entry, model.Entry):
             # A comment line ends up in front of the next field's name.
             given = {field.key.split("\n")[-1].strip().lower(): field.value for field in reversed(entry.fields)}
@@ -55,7 +63,7 @@ def _record(place: str, key: str, given: Mapping[str, str], strings: Mapping[str
         return value and MappedText(value).edited(latex_edits(value)).text
 
     # A field that lacks its comma swallows the next, which may be the abstract.
-    is_swallowed = "abstract" not in given and any(re.search(r"(?im)^\s*+abstract\s*=", v) for v in given.values())
+    is_swallowed = "abstract" not in given and any(map(_has_abstract, given.values()))
     if is_swallowed or (abstract := _value(given.get("abstract", ""), strings)) is None:
         return None
     fields = {field: plain(names) for field, names in _NAMES.items()}
@@ -64,6 +72,10 @@ def _record(place: str, key: str, given: Mapping[str, str], strings: Mapping[str
     return build_record(
         place, fields | {"abstract": abstract or None, "id": key, "date": plain("date") or day or plain("month")}
     )
+
+
+def _has_abstract(source: str) -> bool:
+    return bool(re.search(r'(?im)^[ \t]*+abstract\s*=\s*[{"]', source))
 
 
 def _value(source: str, strings: Mapping[str, str]) -> str | None:

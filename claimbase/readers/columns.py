@@ -37,16 +37,16 @@ class Columns:
     """The usual names, after those that the user maps."""
 
     def __init__(self, mapping: Mapping[Any, Sequence[str]] | None = None) -> None:
-        self._mapped = {field: list((mapping or {}).get(field, ())) for field in FIELDS}
-        self._sure_names = {*map(_plain, self._mapped["abstract"]), *_USUAL_NAMES["abstract"].split()}
+        self._mapped = mapping or {}
+        self._sure_names = {*map(_plain, self._mapped.get("abstract", ())), *_USUAL_NAMES["abstract"].split()}
         self.matches = lru_cache(maxsize=256)(self._matches)
 
     def pick(self, row: Mapping[str, object], matches: Mapping[str, Sequence[str]] | None = None) -> dict[str, object]:
         """The fields that the row has. An empty abstract stays empty: a summary does not stand in for it."""
         fields = {}
         for field, names in (matches or self.matches(tuple(row))).items():
-            values = (row[name] for name in names)
-            fields[field] = next(values) if field == "abstract" else next(filter(text_of, values), None)
+            has_choice = len(names) > 1 and field != "abstract"
+            fields[field] = next(filter(text_of, map(row.get, names)), None) if has_choice else row[names[0]]
         return fields | self.pick_mapped(row)
 
     def pick_mapped(self, row: Mapping[str, object]) -> dict[str, object]:
@@ -68,9 +68,9 @@ class Columns:
             usual = WEB_OF_SCIENCE_TAGS  # whose ID holds keywords
         matches = {}
         for field in FIELDS:
-            wanted = [*self._mapped[field], *usual.get(field, "").split()]
+            wanted = [*self._mapped.get(field, ()), *usual.get(field, "").split()]
             wanted += _VAGUE_ABSTRACT_NAMES if field == "abstract" else ()
-            if found := [by_plain_name[name] for name in map(_plain, wanted) if name in by_plain_name]:
+            if found := [by_plain_name[name] for name in dict.fromkeys(map(_plain, wanted)) if name in by_plain_name]:
                 matches[field] = found
         return matches
 

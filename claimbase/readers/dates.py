@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,7 +13,8 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. 年](\d\d?)[-/. 月](\d\d?)(?!\d)|(\d\
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _MONTH_NAME = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
 _SPREADSHEET_SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?", re.ASCII)
-_MILLISECONDS = re.compile(r"\d{12,13}", re.ASCII)
+_UNIX_TIME = re.compile(r"(\d{9,10}?)(?:\d{3})?", re.ASCII)  # in seconds or milliseconds
+_YEAR_AS_NUMBER = re.compile(r"([12])(?:[,. ](\d{3})|\.(\d{1,3})0*[eE]\+?0*3)")  # a spreadsheet's 2,024 or 2.024E+03
 _LONGEST = 60
 
 
@@ -21,7 +23,10 @@ class AmbiguousDateError(ValueError):
 
 
 def year_in(text: str | None) -> int | None:
-    return int(year[0]) if text and (year := _YEAR.search(text)) else None
+    text = unicodedata.normalize("NFKC", text or "")
+    if number := _YEAR_AS_NUMBER.fullmatch(text):
+        text = number[1] + (number[2] or number[3]).ljust(3, "0")
+    return int(year[0]) if (year := _YEAR.search(text)) else None
 
 
 @lru_cache(maxsize=2**14)
@@ -35,8 +40,8 @@ def date_in(text: str, year: int | None = None) -> datetime.date | None:
         return _with_year_last(numbers)
     if _SPREADSHEET_SERIAL.fullmatch(text):
         return datetime.date(1899, 12, 30) + datetime.timedelta(days=int(float(text)))
-    if _MILLISECONDS.fullmatch(text):
-        return datetime.datetime.fromtimestamp(int(text) / 1000, datetime.UTC).date()
+    if seconds := _UNIX_TIME.fullmatch(text):
+        return datetime.datetime.fromtimestamp(int(seconds[1]), datetime.UTC).date()
     if len(_MONTH_NAME.findall(text)) == 1 and (year_in(text) or year):
         return _with_month_name(text if year_in(text) else f"{text} {year}")
     return None

@@ -136,7 +136,9 @@ def _up_to_abstract(cells: list[str], layout: Layout) -> list[str]:
     if not is_whole or layout.abstract_column + 1 == len(layout.header):
         return []
     trusted = cells[: layout.abstract_column + 1] + [""] * (len(layout.header) - layout.abstract_column - 1)
-    return [*trusted[:-1], cells[-1]] if layout.header[-1] == "EID" else trusted
+    if "EID" in layout.header[layout.abstract_column :]:
+        trusted[layout.header.index("EID")] = next((cell for cell in cells if cell.startswith("2-s2.0-")), "")
+    return trusted
 
 
 def _repaired(lines: _Lines, layout: Layout) -> list[str]:

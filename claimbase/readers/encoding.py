@@ -76,7 +76,7 @@ def _other_than_utf8(sample: bytes) -> Encoding:
     characters = _GB18030_CHARACTER.findall(sample)
     common = sum(bool(_COMMON_IN_GB18030.match(character)) for character in characters)
     is_gb18030 = 2 * common > len(characters) and "\ufffd" not in sample.decode("gb18030", "replace")[:-1]
-    if sound >= faults and not is_gb18030:
+    if sound > faults and not is_gb18030:
         return Encoding("utf-8", _STRAY_BYTES, "some bytes are not UTF-8, and were read as Windows-1252")
     name = "gb18030" if is_gb18030 else "windows-1252"
     return Encoding(name, _STRAY_BYTES, f"read as {name}, which is a guess; save it as UTF-8 to be sure")

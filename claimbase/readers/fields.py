@@ -48,7 +48,7 @@ def text_of(value: object) -> str | None:
     """A value as one line of text; None if it is missing, or has no such form."""
     if isinstance(value, list):
         return "; ".join(filter(None, (text_of(item) for item in value if not isinstance(item, list)))) or None
-    if isinstance(value, bool) or not isinstance(value, str | int | float | datetime.date):
+    if value is None or isinstance(value, bool) or not isinstance(value, str | int | float | datetime.date):
         return None
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
     text = " ".join(without_surrogates(text).replace("\0", "").split())

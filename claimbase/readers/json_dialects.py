@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import jmespath
@@ -26,8 +26,8 @@ class Dialect:
     fields: Mapping[str, str | Callable[[Paper], object]]
     """Those that the usual column names would miss or misread."""
 
-    def recognizes(self, paper: Paper) -> bool:
-        return any(all(key in paper for key in keys.split()) for keys in self.marks.split("|"))
+    def recognizes(self, keys: tuple[str, ...]) -> bool:
+        return any(set(marks.split()).issubset(keys) for marks in self.marks.split("|"))
 
     def pick(self, paper: Paper) -> dict[str, object]:
         found = {field: rule(paper) if callable(rule) else _search(rule, paper) for field, rule in self.fields.items()}
@@ -71,9 +71,9 @@ def _uninverted(paper: Paper) -> object:
     index = paper.get("abstract_inverted_index")
     try:
         index = json.loads(index) if isinstance(index, str) else index
-        words = sorted((place, word) for word, places in dict(index or {}).items() for place in places or ())
+        words = sorted((int(place), word) for word, places in dict(index or {}).items() for place in places or ())
         return " ".join(word for _, word in words) or None
-    except (TypeError, ValueError, RecursionError):
+    except (TypeError, ValueError, OverflowError, RecursionError):
         return {"abstract_inverted_index": index}
 
 
@@ -148,5 +148,6 @@ DIALECTS = (
 )
 
 
-def dialect_of(paper: Paper) -> Dialect | None:
-    return next((dialect for dialect in DIALECTS if dialect.recognizes(paper)), None)
+@lru_cache(maxsize=256)
+def dialect_of(keys: tuple[str, ...]) -> Dialect | None:
+    return next((dialect for dialect in DIALECTS if dialect.recognizes(keys)), None)

@@ -45,7 +45,7 @@ def read(values: Iterable[tuple[str, object] | Record], columns: Columns) -> lis
 
 def _record(place: str, paper: Mapping[str, Any], columns: Columns) -> Record:
     fields = columns.pick(paper)
-    if dialect := dialect_of(paper):
+    if dialect := dialect_of(tuple(paper)):
         fields |= {**dialect.pick(paper), **columns.pick_mapped(paper)}
     return build_record(place, fields)
 
@@ -77,7 +77,7 @@ def _items(value: object, columns: Columns) -> Iterator[object]:
         holders = [key for key in value if held[key] == best]
         for key in holders:
             child = value[key]
-            if isinstance(child, Mapping) and _likeness(child, columns) == best and not dialect_of(child):
+            if isinstance(child, Mapping) and _likeness(child, columns) == best and not dialect_of(tuple(child)):
                 # Either {"id": 1, "paper": {...}}, or one of many papers under their ids.
                 child = {**(value if len(holders) == 1 else {"key": key}), **child}
             yield from _items(child, columns)
@@ -86,9 +86,9 @@ def _items(value: object, columns: Columns) -> Iterator[object]:
 def _likeness(value: object, columns: Columns) -> int:
     if not isinstance(value, Mapping):
         return _NO
-    if columns.surely_has_abstract(value) or dialect_of(value) or "abstract" in columns.pick_mapped(value):
+    if columns.surely_has_abstract(value) or dialect_of(tuple(value)) or "abstract" in columns.pick_mapped(value):
         # {"abstracts": [{...}, {...}]} is an envelope.
-        abstract = columns.pick(value).get("abstract")
+        abstract = next((value[name] for name in columns.matches(tuple(value)).get("abstract", ())), None)
         is_envelope = isinstance(abstract, list) and any(_likeness(item, columns) for item in abstract[:5])
         return _NO if is_envelope else _SURELY
     return _PERHAPS if "abstract" in columns.matches(tuple(value)) else _NO

@@ -30,17 +30,22 @@ class _Entry:
 def read(text: Text, dialect: Dialect) -> Iterator[Record]:
     abstract_tags, known_tags = str(dialect.fields["abstract"]).split(), dialect.known_tags
     entry: _Entry | None = None
-    first_tag, after_blank = None, False
+    first_tag, after_blank, value_column = None, False, 0
     for number, line in text.lines():
         if not line.strip():
             after_blank = True
             continue
-        tagged = dialect.line.match(line.rstrip() if dialect.indents else line.strip())
+        typed = line[:8].replace("\xa0", " ") + line[8:]  # as copied from a web page
+        tagged = dialect.line.match(typed.rstrip() if dialect.indents else typed.strip())
         tag, value = (tagged[1], (tagged[2] or "").strip()) if tagged else ("", "")
         last_tag, last_lines = entry.values[-1] if entry else ("", [])
         if last_tag in abstract_tags and tag and not after_blank:
+            is_spaced_oddly = tagged and value and tagged.start(2) != value_column and not is_finished(last_lines[-1])
             is_indented = line[0].isspace() and tag not in known_tags
-            tag = "" if is_indented or _continues(last_lines[-1], tag, value, dialect, known_tags) else tag
+            if is_spaced_oddly or is_indented or _continues(last_lines[-1], tag, value, dialect, known_tags):
+                tag = ""
+        elif tagged and value:
+            value_column = tagged.start(2)
         if not tag:
             # What stands between records, such as a counter or a banner, belongs to none.
             if entry and not (after_blank and dialect.indents and not line[0].isspace()):

@@ -44,8 +44,8 @@ DIALECTS = (
     Dialect(
         "ris",
         suffixes=(".ris",),
-        signature=re.compile(r"^[ \t]*(?:TY {1,2}- {0,2}[A-Za-z]{2,8}[ \t]*$|ER  -[ \t]*$)", re.MULTILINE),
-        line=re.compile(r"([A-Z][A-Z0-9])[ \xa0]{1,2}-(?:\s(.*)|$)"),
+        signature=re.compile(r"^[ \t]*(?:TY\s\s?[-–]\s{0,2}[A-Za-z]{2,8}|ER\s\s[-–])[^\S\n]*$", re.MULTILINE),
+        line=re.compile(r"([A-Z][A-Z0-9]) {1,2}[-–](?:\s(.*)|$)"),
         fields={
             "abstract": "AB N2",
             "id": "AN ID U2",
@@ -65,7 +65,7 @@ DIALECTS = (
         "medline",
         suffixes=(".nbib",),
         signature=re.compile(r"^PMID- ?\d", re.MULTILINE),
-        line=re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?:\s?(.*))"),
+        line=re.compile(r"(?=.{4}[-–])([A-Z]{2,4}) *[-–](?:\s?(.*))"),
         fields={
             "abstract": "AB",
             "id": "PMID",

@@ -17,8 +17,9 @@ RIS = EXPORTS["ris"]
         RIS.replace("ER  - \n\nTY", "TY"),
         RIS.replace("AB  - ", "N2  - ").replace("TI  - ", "T1  - "),
         RIS.replace("\n", "\n  "),
+        RIS.replace("  - ", "\xa0\xa0– "),
     ],
-    ids=["counters", "banner", "free text", "BOM", "one space", "no end tags", "old tags", "indented"],
+    ids=["counters", "banner", "free text", "BOM", "one space", "no end tags", "old tags", "indented", "pasted"],
 )
 def test_ris_as_databases_write_it(text):
     assert texts(read(text)) == TEXTS
@@ -36,6 +37,7 @@ def test_endnote_text_in_a_file_named_ris(change):
         ("ris", "ER  - positive tumours"),
         ("ris", "ER - Positive"),
         ("ris", "US  - Based"),
+        ("ris", "AU - Rich"),
         ("ris", "AU  - rich elements in cells"),
         ("ris", "TY  - like cells are rare"),
         ("medline", "      TI  - Weighted"),
@@ -77,7 +79,13 @@ def test_repeated_bibtex_keys_and_fields_are_no_damage():
 
 
 @pytest.mark.parametrize(
-    "fields", ["abstract = {Open {brace.},", "abstract = {Early} end.},", "title = {T}\n abstract = {No comma.},"]
+    "fields",
+    [
+        "abstract = {Open {brace.},",
+        "abstract = {Early} end.},",
+        "title = {T}\n abstract = {No comma.},",
+        "title = {T}},\n abstract = {Late.},",
+    ],
 )
 def test_a_broken_bibtex_entry_costs_only_itself(fields):
     records = read(f"@misc{{a, abstract = {{One.}}}}\n@misc{{b,\n {fields}\n}}\n@misc{{c, abstract = {{Three.}}}}")

@@ -7,7 +7,7 @@ import io
 import pytest
 
 from claimbase.readers import parse, read_stream
-from claimbase.readers.dates import AmbiguousDateError, date_in
+from claimbase.readers.dates import AmbiguousDateError, date_in, year_in
 from tests.readers.exports import (
     EXPORTS,
     FULL_EXPORTS,
@@ -99,7 +99,17 @@ def test_a_zip_is_read_like_a_folder():
 
 @pytest.mark.parametrize(
     "text",
-    ["2024-05-06T23:00", "2024/5/6", "20240506", "6.5.2024", "6 May 2024", "May  6, 2024", "45418", "1715000000000"],
+    [
+        "2024-05-06T23:00",
+        "2024/5/6",
+        "20240506",
+        "6.5.2024",
+        "6 May 2024",
+        "May  6, 2024",
+        "45418",
+        "1715000000000",
+        "1715000000",
+    ],
 )
 def test_ways_to_write_a_day(text):
     assert date_in(text) == MAY_6
@@ -108,6 +118,11 @@ def test_ways_to_write_a_day(text):
 @pytest.mark.parametrize("text", ["2024", "2024-05", "2024///", "May 2024", "MAY-JUN", "2024-02-30", "Spring", "May 6"])
 def test_part_of_a_date_is_no_day(text):
     assert date_in(text) is None
+
+
+@pytest.mark.parametrize("text", ["2024", "2024.0", "2,024", "2.024E+03", "２０２４", "2024 Dec-2025 Jan", "6.5.2024"])
+def test_ways_to_write_a_year(text):
+    assert year_in(text) == 2024
 
 
 def test_day_and_month_are_never_guessed():

@@ -114,5 +114,7 @@ def test_an_openreview_venue_is_taken_apart(venue, venue_id, status):
 
 
 def test_a_broken_inverted_index():
-    works = [{"abstract_inverted_index": index} for index in ({"b": [10**12], "a": [0]}, {"a": 1}, '{"a": [0]}')]
+    works = [
+        {"abstract_inverted_index": index} for index in ({"b": ["1000000000000"], "a": ["9"]}, {"a": 1}, '{"a": [0]}')
+    ]
     assert texts(read(json.dumps(works))) == ["a b", "malformed", "a"]

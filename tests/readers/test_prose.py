@@ -72,6 +72,7 @@ def test_abstracts_without_titles(template, between):
         "{title}\nAbstract—{abstract}\nKeywords: 5% rule",
         "Title: {title}\nAuthors: A. Roe\nAbstract: {abstract}",
         "## {title}\n\n{abstract}",
+        "##\xa0{title}\n\n{abstract}",
         "### {n}. [{title}](https://example.org)\n*A. Roe et al.*\n\n{abstract}",
         "## {title}\n### Abstract\n{abstract}",
         "**{title}**\n\n{abstract}",
@@ -106,6 +107,12 @@ def test_a_heading_above_several_abstracts_is_no_title():
     for heading in ("# Efficient Inference", "My Reading List"):
         records = read(f"{heading}\n\n" + "\n\n".join([*ABSTRACTS, "It gains 5%."]))
         assert [(record.reason, record.title) for record in records] == [("heading", None), *[(None, None)] * 3]
+
+
+def test_a_question_below_a_title_opens_the_abstract():
+    opening = f"Why is decoding slow?\n{ABSTRACTS[0]}"
+    records = read(f"## Slow Caches\n\n{opening}\n\n" + listed("## {title}\n\n{abstract}", "\n\n"))
+    assert [record.raw_text for record in records] == [opening, *ABSTRACTS]
 
 
 def test_words_split_at_line_ends():

@@ -87,7 +87,7 @@ class _List:
             line, before = abstracts[-1] if abstracts else (0, "")
             reads_on = len(abstracts) == 1 and not entry.first.level and _CANNOT_OPEN_AN_ABSTRACT.match(paragraph.text)
             if before and (is_marked or reads_on) and len(before) + len(paragraph.text) <= _LONGEST_JOINED:
-                abstracts[-1] = line, f"{before}\n\n{paragraph.text}"
+                abstracts[-1] = line, before + "\n" * (1 + paragraph.after_gap) + paragraph.text
             else:
                 abstracts.append((paragraph.line, paragraph.text))
         return abstracts

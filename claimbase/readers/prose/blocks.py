@@ -28,10 +28,10 @@ _LABEL = re.compile(
     r"(?:(?:[:：]|(?(abstract)(?:[—–]|[.-](?=[ *])|(?<=\*\* ))|(?!)))(?:\*\*|</b>|</strong>)?\s*|(?:</summary>)?$)",
     re.IGNORECASE,
 )
-_HEADING = re.compile(r"(#{1,6}) +(?:\d+[.)] +)?")
+_HEADING = re.compile(r"(#{1,6})\s+(?:\d+[.)]\s+)?")
 _RULE = re.compile(r"(?:[-=_*] ?){3,}+")
-_ITEM = re.compile(r"(?:(?P<number>\d{1,6})(?:[.)] |\t|、)|[\[(](?P<enclosed>\d{1,6})[\])] |[-*+•][ \t])\s*")
-_QUOTE = re.compile(r">(?: |$)")
+_ITEM = re.compile(r"(?:(?P<number>\d{1,6})(?:[.)]\s|\t|、)|[\[(](?P<enclosed>\d{1,6})[\])]\s|[-*+•]\s)\s*")
+_QUOTE = re.compile(r">(?:\s|$)")
 _FOLD = re.compile(
     r"</?(?:details|div|p|blockquote|br|hr|img)\b[^<>]*+>|<summary>(?:Details|More|Expand)?</summary>|<!--.*?-->"
 )

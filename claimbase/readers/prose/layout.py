@@ -38,7 +38,16 @@ def refine(blocks: list[Block]) -> list[Block]:
         if block.is_plain and not block.is_quote and len(block.lines) <= 3 and not below.level and not below.is_item:
             block.is_title = _stands_as_title(" ".join(block.text.split("\n")), below)
         is_below_title = block.is_title or bool(block.level and not headings.is_list_heading(block.text))
+    _keep_openings(parts)
     return parts
+
+
+def _keep_openings(blocks: list[Block]) -> None:
+    """Where headings are the titles, a short line below one opens the abstract, as a question often does."""
+    if sum(bool(block.level) for block in blocks) > 2 * sum(block.is_title for block in blocks):
+        for above, block in pairwise(blocks):
+            if above.level and not (block.is_item or headings.is_list_heading(above.text)):
+                block.is_title = block.is_title and headings.is_title_case(block.text)
 
 
 def is_next_section(above: str, text: str) -> bool:
