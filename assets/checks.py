@@ -6,7 +6,18 @@ from assets.resources import stage
 from assets.tables import abstracts, claims, normalized_records, raw_files, records
 from claimbase.home import Home
 from claimbase.stages.parse import unreadable_files
-from claimbase.tables import ABSTRACTS, CLAIMS, FILES, NORMALIZED_RECORDS, PARSED_RECORDS, RAW_FILES, RECORDS, Table
+from claimbase.tables import (
+    ABSTRACTS,
+    CLAIM_MATCHES,
+    CLAIMS,
+    FILES,
+    LINKS,
+    NORMALIZED_RECORDS,
+    PARSED_RECORDS,
+    RAW_FILES,
+    RECORDS,
+    Table,
+)
 from expectations.runner import validate_staged
 
 
@@ -56,5 +67,7 @@ suite_checks = [
     _suite_check(normalized_records, NORMALIZED_RECORDS),
     _suite_check(abstracts, RECORDS),
     _suite_check(abstracts, ABSTRACTS),
+    _suite_check(abstracts, LINKS),
     _suite_check(claims, CLAIMS),
+    _suite_check(claims, CLAIM_MATCHES),
 ]

@@ -9,13 +9,25 @@ from assets.metadata import column_schema, materialize
 from assets.resources import stage
 from claimbase.claims.extraction import Extractor
 from claimbase.dedup.copies import merge_copies
+from claimbase.dedup.versions import link_versions
+from claimbase.dedup.versions.matches import match_claims
 from claimbase.home import Home
-from claimbase.settings import extractor_paths
+from claimbase.settings import extractor_paths, load_settings
 from claimbase.stages.extract import extract_claims
 from claimbase.stages.inputs import choose_inputs, load_plan
 from claimbase.stages.normalize import normalize_records
 from claimbase.stages.parse import parse_files
-from claimbase.tables import ABSTRACTS, CLAIMS, FILES, NORMALIZED_RECORDS, PARSED_RECORDS, RAW_FILES, RECORDS
+from claimbase.tables import (
+    ABSTRACTS,
+    CLAIM_MATCHES,
+    CLAIMS,
+    FILES,
+    LINKS,
+    NORMALIZED_RECORDS,
+    PARSED_RECORDS,
+    RAW_FILES,
+    RECORDS,
+)
 
 logger = logging.getLogger("claimbase.assets")
 _KINDS = {"polars", "parquet"}
@@ -61,20 +73,24 @@ def normalized_records(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[Non
 
 @dg.asset(deps=[normalized_records], kinds=_KINDS, metadata=column_schema(ABSTRACTS))
 def abstracts(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """One row per distinct text. Also writes the published `records` table, which says what became of each record."""
+    """One row per distinct text, with its paper. Also writes `records`, with each one's outcome, and `links`."""
     with stage(home) as staging:
-        logger.info("Merging copies")
+        logger.info("Merging copies and linking versions")
         sources = [PARSED_RECORDS, NORMALIZED_RECORDS]
         outcomes, distinct = merge_copies(*map(staging.read, sources))
-        return materialize(staging, {ABSTRACTS: distinct, RECORDS: outcomes}, sources)
+        versions, links = link_versions(outcomes, distinct, load_settings(home).prefer)
+        return materialize(staging, {ABSTRACTS: versions, RECORDS: outcomes, LINKS: links}, sources)
 
 
 @dg.asset(deps=[abstracts], kinds=_KINDS, metadata=column_schema(CLAIMS))
 def claims(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """One row per percentage, point gain, multiplier, score or measure: what it says, and where it stands."""
+    """One row per percentage, point gain, multiplier, score or measure: what it says, and where it stands.
+
+    Also writes `claim_matches`, which pairs the claims of a paper's versions.
+    """
     with stage(home) as staging:
         logger.info("Extracting claims")
         sources = [ABSTRACTS, RECORDS, NORMALIZED_RECORDS]
         distinct, outcomes, normalized = map(staging.read, sources)
         found = extract_claims(distinct, outcomes, normalized, Extractor.load(**extractor_paths(home)))
-        return materialize(staging, {CLAIMS: found}, sources)
+        return materialize(staging, {CLAIMS: found, CLAIM_MATCHES: match_claims(found)}, sources)

@@ -27,9 +27,9 @@ _CONTENTS = Table(
 
 @dg.asset(deps=[claims], kinds={"duckdb", "parquet"}, metadata=column_schema(_CONTENTS))
 def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """The current release: `files`, `records`, `abstracts` and `claims` in DuckDB and Parquet, one row here for each.
+    """The current release: the published tables in DuckDB and Parquet, one row here for each.
 
-    The database adds the views `papers`, `gains` and `leaderboard`.
+    The database adds the views `papers`, `gains`, `leaderboard` and `revisions`.
     It takes only tables whose very bytes have passed their suites. Unchanged tables make no new release.
     """
     with stage(home):

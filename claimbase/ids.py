@@ -19,3 +19,11 @@ def abstract_id(raw_text: str) -> str:
 
 def claim_id(abstract_id: str, raw_start: int, raw_end: int) -> str:
     return "c" + digest(f"{abstract_id}:{raw_start}:{raw_end}")
+
+
+def link_id(abstract_id: str, other_abstract_id: str) -> str:
+    return "l" + digest(f"{abstract_id}:{other_abstract_id}")
+
+
+def match_id(claim_id: str, other_claim_id: str) -> str:
+    return "m" + digest(f"{claim_id}:{other_claim_id}")

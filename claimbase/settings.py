@@ -22,6 +22,7 @@ class Settings(BaseModel):
     timezone: str
     settle_seconds: float = Field(ge=0)
     model: str
+    prefer: list[str]
     columns: dict[FieldName, list[str]] = {}
 
     @field_validator("columns", mode="before")

@@ -61,8 +61,8 @@ _SHA256 = Column("sha256", "VARCHAR", "SHA-256 of the file's bytes; null if they
 _RECORD_ID = Column("record_id", "VARCHAR", "From the record's raw text and metadata. Exact repeats end in -2, -3, ...")
 _ABSTRACT_ID = Column("abstract_id", "VARCHAR", "From the raw text of the record that survived among the copies.")
 _PAPER = (
-    Column("paper_id", "VARCHAR", "The paper. Each distinct text counts as a paper of its own."),
-    Column("is_primary", "BOOLEAN", "True for one text per paper. Filter on it to count each paper once."),
+    Column("paper_id", "VARCHAR", "Shared by the versions of one paper, and made from the oldest of them."),
+    Column("is_primary", "BOOLEAN", "True for one version per paper. Filter on it to count each paper once."),
 )
 _TEXT = Column("text", "VARCHAR", "The abstract as plain text, without markup.", is_prose=True)
 _REASON = Column("reason", "VARCHAR", "Why the record was skipped.", nullable=True, allowed=get_args(SkipReason))
@@ -157,6 +157,28 @@ ABSTRACTS = Table(
 )
 
 
+LINKS = Table(
+    "links",
+    "One row per two texts that were found to be versions of one paper.",
+    (
+        Column("link_id", "VARCHAR", "From the two abstracts' ids."),
+        _PAPER[0],
+        Column("abstract_id", "VARCHAR", "The version with the lower id.", references="abstracts"),
+        Column("other_abstract_id", "VARCHAR", "The version with the higher id.", references="abstracts"),
+        Column(
+            "evidence",
+            "VARCHAR",
+            "The kind of identifier that they share; else title, for one title over related texts; else text.",
+            allowed=("openreview", "arxiv", "doi", "pmid", "title", "text"),
+        ),
+        Column("identifier", "VARCHAR", "The identifier that they share; null for title and text.", nullable=True),
+        Column("similarity", "DOUBLE", "The cosine of the texts' words, weighted by rarity: from 0 to 1."),
+        Column("title_similarity", "DOUBLE", "The same for the titles; null unless both have one.", nullable=True),
+    ),
+    preview=("paper_id", "evidence", "identifier", "similarity", "title_similarity"),
+)
+
+
 def _choice(name: str, values: object, description: str, *, nullable: bool = False) -> Column:
     return Column(name, "VARCHAR", description, nullable, allowed=get_args(values))
 
@@ -203,7 +225,17 @@ CLAIMS = Table(
     preview=("raw_text", "role", "metric", "baseline", "benchmark", "sentence"),
 )
 
-PUBLISHED = (FILES, RECORDS, ABSTRACTS, CLAIMS)
-TABLES = {
-    table.name: table for table in (RAW_FILES, FILES, PARSED_RECORDS, NORMALIZED_RECORDS, RECORDS, ABSTRACTS, CLAIMS)
-}
+CLAIM_MATCHES = Table(
+    "claim_matches",
+    "One row per claim of a primary version and the claim that stands in its place in another version.",
+    (
+        Column("match_id", "VARCHAR", "From the two claims' ids."),
+        Column("claim_id", "VARCHAR", "The claim in the primary version.", references="claims"),
+        Column("other_claim_id", "VARCHAR", "The claim in the other version.", references="claims"),
+        Column("similarity", "DOUBLE", "How alike the words around them and their readings are: from 0 to 1."),
+    ),
+    preview=("claim_id", "other_claim_id", "similarity"),
+)
+
+PUBLISHED = (FILES, RECORDS, ABSTRACTS, LINKS, CLAIMS, CLAIM_MATCHES)
+TABLES = {table.name: table for table in (RAW_FILES, PARSED_RECORDS, NORMALIZED_RECORDS, *PUBLISHED)}

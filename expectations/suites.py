@@ -1,9 +1,21 @@
 """What each table must satisfy beyond its declaration. These check our work, never an author's numbers."""
 
+from functools import partial
+
 import polars as pl
 
 from claimbase.reading.fields import PHRASES
-from claimbase.tables import ABSTRACTS, CLAIMS, FILES, NORMALIZED_RECORDS, PARSED_RECORDS, RAW_FILES, RECORDS
+from claimbase.tables import (
+    ABSTRACTS,
+    CLAIM_MATCHES,
+    CLAIMS,
+    FILES,
+    LINKS,
+    NORMALIZED_RECORDS,
+    PARSED_RECORDS,
+    RAW_FILES,
+    RECORDS,
+)
 from expectations.suite import Expect, Frames, Suite, at_least, holds, lookup, matches, not_empty, row_count
 
 _is_skipped = pl.col("reason").is_not_null()
@@ -34,6 +46,20 @@ def _agrees_with_abstract(column: str) -> Expect:
     )
 
 
+def _is_share(column: str) -> Expect:
+    arguments = {"column": column, "min_value": 0, "max_value": 1}
+    return Expect(f"{column} lies between 0 and 1", "ExpectColumnValuesToBeBetween", arguments)
+
+
+def _is_paper_of(side: str, frames: Frames) -> pl.Expr:
+    return pl.col("paper_id") == lookup(frames, ABSTRACTS, "paper_id", side)
+
+
+def _every_version_is_linked(frames: Frames) -> pl.Expr:
+    versions = frames[ABSTRACTS.name].select(pl.col("paper_id").is_duplicated().sum()).item()
+    return pl.col("abstract_id").append(pl.col("other_abstract_id")).n_unique() == int(versions)
+
+
 def _is_key(key: pl.Expr) -> pl.Expr:
     return (key != "") & (key == key.str.to_lowercase().str.strip_chars())
 
@@ -54,11 +80,7 @@ _READING = [
     ),
     holds("just the results have an owner", (pl.col("stance") == "result") == pl.col("owner").is_not_null()),
     holds("favourable needs a direction", pl.col("favourable").is_null() | pl.col("direction").is_not_null()),
-    Expect(
-        "confidence lies between 0 and 1",
-        "ExpectColumnValuesToBeBetween",
-        {"column": "confidence", "min_value": 0, "max_value": 1},
-    ),
+    _is_share("confidence"),
 ]
 _CONTEXT = [
     *(
@@ -138,6 +160,39 @@ _SUITES = [
             holds("the record points back", lambda f: pl.col("abstract_id") == lookup(f, RECORDS, "abstract_id")),
             holds("each paper has one primary text", pl.col("is_primary").sum().over("paper_id") == 1),
             holds("text is not empty", pl.col("text") != ""),
+        ],
+    ),
+    Suite(
+        LINKS,
+        [
+            *(
+                holds(f"paper_id is that of {side}", partial(_is_paper_of, side))
+                for side in ("abstract_id", "other_abstract_id")
+            ),
+            holds("the lower id comes first", pl.col("abstract_id") < pl.col("other_abstract_id")),
+            holds("every version of a paper with several has a link", _every_version_is_linked),
+            holds(
+                "just the links by identifier name one",
+                pl.col("evidence").is_in(["title", "text"]) == pl.col("identifier").is_null(),
+            ),
+            holds(
+                "a link by title has titles", (pl.col("evidence") != "title") | pl.col("title_similarity").is_not_null()
+            ),
+            _is_share("similarity"),
+            _is_share("title_similarity"),
+        ],
+    ),
+    Suite(
+        CLAIM_MATCHES,
+        [
+            holds("claim_id is in a primary version", lambda f: lookup(f, CLAIMS, "is_primary")),
+            holds("other_claim_id is not", lambda f: ~lookup(f, CLAIMS, "is_primary", "other_claim_id")),
+            holds(
+                "both are claims of one paper",
+                lambda f: lookup(f, CLAIMS, "paper_id") == lookup(f, CLAIMS, "paper_id", "other_claim_id"),
+            ),
+            holds("a claim has one match in the primary version", pl.col("other_claim_id").is_unique()),
+            _is_share("similarity"),
         ],
     ),
     Suite(

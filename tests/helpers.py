@@ -7,6 +7,9 @@ from click.testing import CliRunner
 from hypothesis import strategies as st
 
 from claimbase.dedup.copies import merge_copies
+from claimbase.dedup.versions import link_versions
+from claimbase.dedup.versions.matches import match_claims
+from claimbase.settings import load_settings
 from claimbase.stages.extract import extract_claims
 from claimbase.stages.inputs import choose_inputs
 from claimbase.stages.normalize import normalize_records
@@ -63,6 +66,8 @@ def build_tables(home, *paths):
     files, parsed = parse_files(home, raw_files, plan)
     normalized = normalize_records(parsed)
     records, abstracts = merge_copies(parsed, normalized)
+    abstracts, links = link_versions(records, abstracts, load_settings(home).prefer)
+    claims = extract_claims(abstracts, records, normalized)
     return {
         "raw_files": raw_files,
         "files": files,
@@ -70,7 +75,9 @@ def build_tables(home, *paths):
         "normalized_records": normalized,
         "records": records,
         "abstracts": abstracts,
-        "claims": extract_claims(abstracts, records, normalized),
+        "links": links,
+        "claims": claims,
+        "claim_matches": match_claims(claims),
     }
 
 

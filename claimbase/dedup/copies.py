@@ -7,7 +7,7 @@ from claimbase.tables import ABSTRACTS, METADATA, RECORDS
 
 
 def merge_copies(parsed: pl.DataFrame, normalized: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The `records` and `abstracts` tables."""
+    """The `records` and `abstracts` tables. Until versions are linked, each abstract is a paper of its own."""
     records = parsed.drop("reason").join(normalized.drop("offset_map"), on="record_id", maintain_order="left")
     survivors = _survivors(records.filter(pl.col("reason").is_null()))
     abstracts = survivors.with_columns(

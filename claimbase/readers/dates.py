@@ -13,7 +13,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. 年](\d\d?)[-/. 月](\d\d?)(?!\d)|(\d\
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 _MONTH_NAME = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.IGNORECASE)
 _SPREADSHEET_SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?", re.ASCII)
-_UNIX_TIME = re.compile(r"(\d{9,10}?)(?:\d{3})?", re.ASCII)  # in seconds or milliseconds
+_UNIX_TIME = re.compile(r"(\d{9,10}?)(?:\d{3})?(?:\.\d+)?", re.ASCII)  # in seconds or milliseconds
 _YEAR_AS_NUMBER = re.compile(r"([12])(?:[,. ](\d{3})|\.(\d{1,3})0*[eE]\+?0*3)")  # a spreadsheet's 2,024 or 2.024E+03
 _LONGEST = 60
 

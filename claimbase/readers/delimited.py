@@ -111,7 +111,7 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[Row | Record]:
         lines.taken.clear()
         try:
             cells = next(reader)
-            fault = f"{len(cells)} cells under {width} column names" if any(cells[width:]) else None
+            fault = f"{len(cells)} cells under {width} column names" if _is_too_wide(cells, layout) else None
         except StopIteration:
             return
         except csv.Error:
@@ -127,6 +127,12 @@ def _rows(lines: _Lines, layout: Layout) -> Iterator[Row | Record]:
         else:
             yield Row(place, cells)
             is_after_damage = is_after_damage and not cells
+
+
+def _is_too_wide(cells: list[str], layout: Layout) -> bool:
+    width = len(layout.header)
+    ends_in_delimiter = not layout.header[-1] and len(cells) > width
+    return any(cells[width - ends_in_delimiter :])
 
 
 def _up_to_abstract(cells: list[str], layout: Layout) -> list[str]:

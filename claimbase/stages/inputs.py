@@ -90,9 +90,10 @@ def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
 
 
 def run_signature(home: Home, files: list[Path]) -> str:
-    """Changes when the input files do, or the home's column names, aliases or model."""
+    """Changes when the input files do, or the home's column names, ranking, aliases or model."""
+    settings = load_settings(home)
     stamps = signature_of([*files, *find_files(extractor_paths(home).values())])
-    return ids.digest(f"{stamps}{load_settings(home).columns}")
+    return ids.digest(f"{stamps}{settings.columns}{settings.prefer}")
 
 
 def load_plan(staging: Staging) -> InputPlan:

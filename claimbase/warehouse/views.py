@@ -1,9 +1,9 @@
 """The views of a release. They use only SQL that DuckDB 1.0 knows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from claimbase.tables import ABSTRACTS, CLAIMS, METADATA, Column
+from claimbase.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, METADATA, Column, Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +22,18 @@ class View:
 
 def _taken(alias: str, columns: Sequence[Column]) -> list[tuple[Column, str]]:
     return [(column, f'{alias}."{column.name}"') for column in columns]
+
+
+def _named(table: Table, names: str) -> list[Column]:
+    by_name = {column.name: column for column in table.columns}
+    return [by_name[name] for name in names.split()]
+
+
+def _of_both(primary: str, other: str, columns: Sequence[Column]) -> Iterator[tuple[Column, str]]:
+    for column in columns:
+        yield from _taken(primary, [column])
+        description = f"{column.name} in the other version."
+        yield replace(column, name=f"other_{column.name}", description=description), f'{other}."{column.name}"'
 
 
 # A track, such as "Long" or "Findings", is the status of a paper in the proceedings.
@@ -73,5 +85,22 @@ VIEWS = (
         f"{_PRIMARY_RESULTS} AND c.role = 'level' AND c.basis IS DISTINCT FROM 'relative'"
         " AND len(c.benchmark_keys) = 1",  # one number for several benchmarks is their average, and a result on none
         _CLAIM_AND_PAPER,
+    ),
+    View(
+        "revisions",
+        "One row per claim whose numbers differ between a paper's primary version and another.",
+        "claim_matches m JOIN claims c USING (claim_id) JOIN claims o ON o.claim_id = m.other_claim_id"
+        " JOIN abstracts a ON a.abstract_id = c.abstract_id JOIN abstracts b ON b.abstract_id = o.abstract_id"
+        " WHERE c.value <> o.value OR c.value_high IS DISTINCT FROM o.value_high"
+        " OR c.uncertainty <> o.uncertainty",
+        [
+            *_taken("c", _named(CLAIMS, "paper_id")),
+            *_taken("a", _named(ABSTRACTS, "title")),
+            *_taken("c", _named(CLAIMS, "metric benchmark baseline kind unit role family")),
+            *_of_both("c", "o", _named(CLAIMS, "value value_high uncertainty bound sentence")),
+            *_of_both("a", "b", _named(ABSTRACTS, "venue year date status")),
+            *_of_both("c", "o", _named(CLAIMS, "claim_id abstract_id")),
+            *_taken("m", _named(CLAIM_MATCHES, "similarity")),
+        ],
     ),
 )

@@ -73,7 +73,10 @@ def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, strict: bool
 )
 @home_option
 def sql(query: str, format_name: str, home: Home) -> None:
-    """Run read-only SQL on the current release: files, records, abstracts, claims, papers, gains and leaderboard."""
+    """Run read-only SQL on the current release.
+
+    Tables: files, records, abstracts, links, claims, claim_matches. Views: papers, gains, leaderboard, revisions.
+    """
     from claimbase.warehouse.query import connect, rows_of
     from pipelines.cli.formats import PRINTERS
 

@@ -14,6 +14,9 @@ from pipelines.cli.terminal import printable
 
 _OUTCOMES = "SELECT coalesce(reason, outcome), count(*) FROM records GROUP BY ALL ORDER BY 2 DESC, 1"
 _KINDS = "SELECT kind, count(*) FROM claims GROUP BY ALL ORDER BY 2 DESC, 1"
+_PAPERS = "SELECT " + ", ".join(
+    f"(SELECT count(DISTINCT paper_id) FROM {table})" for table in ("abstracts", "links", "revisions")
+)
 _EXAMPLES = """
     SELECT kind, concat_ws(' ', printf('%g', value), 'to ' || printf('%g', value_high), unit) AS value,
         coalesce(direction, role) AS reading, metric, baseline, benchmark
@@ -34,6 +37,7 @@ def print_summary(home: Home, *, is_new: bool) -> None:
     with connect(home) as connection:
         outcomes = dict(connection.execute(_OUTCOMES).fetchall())
         kinds = dict(connection.execute(_KINDS).fetchall())
+        ((papers, revised, changed),) = connection.execute(_PAPERS).fetchall()
         copies = outcomes.pop("copy", 0)
         del outcomes["kept"]
         headline = "Published release" if is_new else "Nothing changed: the current release is still"
@@ -44,6 +48,7 @@ def print_summary(home: Home, *, is_new: bool) -> None:
             ("skipped", sum(outcomes.values()), outcomes),
             ("copies", copies, {}),
             ("abstracts", counts["abstracts"], {}),
+            ("papers", papers, {"in several versions": revised, "with changed numbers": changed}),
             ("claims", counts["claims"], kinds),
         ]:
             print(f"  {name:<10}{count:>8,}  {', '.join(f'{n:,} {part}' for part, n in parts.items() if n)}".rstrip())

@@ -108,7 +108,7 @@ def test_a_zip_is_read_like_a_folder():
         "May  6, 2024",
         "45418",
         "1715000000000",
-        "1715000000",
+        "1715000000.5",
     ],
 )
 def test_ways_to_write_a_day(text):

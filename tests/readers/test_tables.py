@@ -68,9 +68,11 @@ def test_the_rest_of_a_broken_row_is_no_abstract():
     assert texts(records) == ["malformed", "malformed", "Two."]
 
 
-def test_columns_that_scopus_leaves_unnamed():
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_columns_that_scopus_leaves_unnamed(end):
     header = ["Title", "Abstract", "Publication Stage", "Source", "EID"]
-    (record,) = read(table([header, ["T", PAPERS[0].abstract, "Funding", "Final", "Scopus", "2-s2.0-1"]]), "a.csv")
+    row = ["T", PAPERS[0].abstract, "Funding", "Final", "Scopus", "2-s2.0-1"]
+    (record,) = read(table([header, row]).replace("\n", end), "a.csv")
     assert (record.raw_text, record.source_id, record.status) == (PAPERS[0].abstract, "2-s2.0-1", None)
     assert "after the abstract were left out" in record.detail
 

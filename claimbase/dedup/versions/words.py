@@ -1,0 +1,80 @@
+"""Texts as words, and as vectors of words weighted by their rarity.
+
+Rarity comes from a packaged table, not from the input. So two texts are as similar in any dataset, however small, and
+unrelated files cannot tip a link.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+from scipy import sparse
+
+RARITY_FILE = Path(__file__).with_name("rarity.parquet")
+RAREST = 9.0
+"""The rarity, -ln(share of abstracts), of a word that is not in the table."""
+_BATCH_TEXTS = 4000
+_BATCH_PAIRS = 20_000
+_COLUMNS = 2**31 - 1
+_FOLDED = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(range(128, 256))
+
+Indices = npt.NDArray[np.int64]
+
+
+def words_of(texts: pl.Series) -> pl.DataFrame:
+    """One row per word, in order: `text`, the text's position, and `word`."""
+    # Regular expressions take several times as long as these steps.
+    spaced = texts.fill_null("").str.replace_all(r"[\W--[[:ascii:]]]", " ").str.replace_all(r"\p{Han}", "$0 ")
+    folded = pl.Series([text.translate(_FOLDED) for text in spaced.str.to_lowercase().cast(pl.Binary)], dtype=pl.Binary)
+    frame = pl.DataFrame({"word": folded.cast(pl.String).str.split(" ")}).with_row_index("text")
+    return frame.explode("word").filter(pl.col("word") != "")
+
+
+def word_batches(texts: pl.Series) -> Iterator[tuple[int, int, pl.DataFrame]]:
+    """Each with the position of its first text, and how many it has."""
+    for start in range(0, len(texts), _BATCH_TEXTS):
+        batch = texts.slice(start, _BATCH_TEXTS)
+        yield start, len(batch), words_of(batch)
+
+
+@cache
+def rarities() -> pl.DataFrame:
+    return pl.read_parquet(RARITY_FILE.read_bytes())
+
+
+def rarity(word: pl.Expr) -> pl.Expr:
+    return word.replace_strict(rarities()["word"], rarities()["rarity"], default=RAREST)
+
+
+def vectors(texts: pl.Series) -> sparse.csr_array:
+    """One row of length 1 per text."""
+    known = rarities().select(column=_column(), rarity="rarity").unique("column", keep="first")
+    rows = [sparse.csr_array((0, _COLUMNS), dtype=np.float32)]
+    for _, count, words in word_batches(texts):
+        keys = words.select((pl.col("text").cast(pl.Int64) * 2**31 + _column()).alias("key"))["key"].to_numpy()
+        keys, uses = np.unique(keys, return_counts=True)
+        row, column = (keys >> 31).astype(np.int32), (keys & _COLUMNS).astype(np.int32)
+        found = pl.DataFrame({"column": column}).join(known, on="column", how="left", maintain_order="left")
+        weight = (1 + np.log(uses)) * (found["rarity"].fill_null(RAREST).to_numpy() + 0.05)
+        weight /= np.sqrt(np.bincount(row, weight**2))[row]
+        starts = np.searchsorted(row, np.arange(count + 1)).astype(np.int32)
+        rows.append(sparse.csr_array((weight.astype(np.float32), column, starts), shape=(count, _COLUMNS)))
+    return sparse.vstack(rows, format="csr")
+
+
+def cosines(texts: pl.Series, left: Indices, right: Indices) -> npt.NDArray[np.float64]:
+    """For each pair of positions in `texts`, from 0 to 1."""
+    needed, positions = np.unique(np.concatenate([left, right]), return_inverse=True)
+    rows = vectors(texts.gather(needed))
+    found = [np.empty(0)]
+    for start in range(0, len(left), _BATCH_PAIRS):
+        one, other = (rows[side[start : start + _BATCH_PAIRS]] for side in np.split(positions, 2))
+        found.append(one.multiply(other).sum(axis=1, dtype=np.float64))
+    return np.concatenate(found).round(3).clip(0, 1)
+
+
+def _column() -> pl.Expr:
+    return (pl.col("word").hash() % _COLUMNS).cast(pl.Int32)
