@@ -55,9 +55,9 @@ def _is_paper_of(side: str, frames: Frames) -> pl.Expr:
     return pl.col("paper_id") == lookup(frames, ABSTRACTS, "paper_id", side)
 
 
-def _every_version_is_linked(frames: Frames) -> pl.Expr:
-    versions = frames[ABSTRACTS.name].select(pl.col("paper_id").is_duplicated().sum()).item()
-    return pl.col("abstract_id").append(pl.col("other_abstract_id")).n_unique() == int(versions)
+def _is_linked_unless_alone(frames: Frames) -> pl.Expr:
+    linked = pl.concat([frames[LINKS.name][side] for side in ("abstract_id", "other_abstract_id")])
+    return pl.col("paper_id").is_duplicated() == pl.col("abstract_id").is_in(linked.implode())
 
 
 def _is_key(key: pl.Expr) -> pl.Expr:
@@ -160,7 +160,9 @@ _SUITES = [
             holds("the record points back", lambda f: pl.col("abstract_id") == lookup(f, RECORDS, "abstract_id")),
             holds("each paper has one primary text", pl.col("is_primary").sum().over("paper_id") == 1),
             holds("text is not empty", pl.col("text") != ""),
+            holds("just the texts of papers with several have a link", _is_linked_unless_alone),
         ],
+        also_reads=(LINKS,),
     ),
     Suite(
         LINKS,
@@ -170,7 +172,6 @@ _SUITES = [
                 for side in ("abstract_id", "other_abstract_id")
             ),
             holds("the lower id comes first", pl.col("abstract_id") < pl.col("other_abstract_id")),
-            holds("every version of a paper with several has a link", _every_version_is_linked),
             holds(
                 "just the links by identifier name one",
                 pl.col("evidence").is_in(["title", "text"]) == pl.col("identifier").is_null(),

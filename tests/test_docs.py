@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from claimbase.settings import load_settings
 from tests.helpers import ROOT, cli, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "claimbase").rglob("*.md"))]
@@ -18,6 +19,14 @@ def test_every_query_finds_rows_in_the_sample(home):
     for query in queries:
         result = cli("sql", "--home", home.root, "--format", "jsonl", query)
         assert result.exit_code == 0 and result.stdout, query
+
+
+def test_every_setting_in_the_docs_is_valid(home):
+    pages = [ROOT / "docs/input.md", ROOT / "docs/versions.md"]
+    for example in (re.findall(r"```toml\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[0] for page in pages):
+        home.settings_file.write_text(example, "utf-8")
+        settings = load_settings(home)
+        assert settings.columns or settings.prefer
 
 
 def test_the_python_example():

@@ -10,12 +10,15 @@ import pytest
 
 from benchmarks.accuracy import load_labels
 from benchmarks.scoring import figures, pair_up
+from claimbase.dedup.versions import link_versions
 from claimbase.readers import load_text, parse, read_path
 from claimbase.reading.confidence import CALIBRATED_FIELDS
 from claimbase.text.normalize import normalize
+from tests.dedup.test_versions import merged
 from tests.helpers import ROOT, cli, published, run
 
 DATA = ROOT.parent / "shared"
+VERSIONS = DATA / "dedup/dev.jsonl.gz"
 pytestmark = pytest.mark.skipif(not (DATA / "gold").is_dir(), reason="the labelled corpora are not in ../shared")
 DEV_FLOORS = {"found": 0.96, "core": 0.98, "reading": 0.81, "role": 0.97, "direction": 0.95, "bound": 0.97}
 DEV_FLOORS |= {"family": 0.89, "owner": 0.91, "metric": 0.91, "baseline": 0.79, "benchmark": 0.84}
@@ -65,6 +68,15 @@ def test_percentages_in_measeval(tmp_path):
     scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
     assert scores["precision"] >= 0.97
     assert scores["recall"] >= 0.90
+
+
+def test_versions(home, tmp_path):
+    records, abstracts, _ = merged(home, {"dev.jsonl": map(json.loads, load_text(VERSIONS).strip().split("\n"))})
+    linked = records.join(link_versions(records, abstracts)[0], on="abstract_id")
+    linked.select("source_id", "abstract_id", "paper_id").write_ndjson(tmp_path / "linked.jsonl")
+    output = script("score_versions.py", VERSIONS, tmp_path / "linked.jsonl")
+    scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
+    assert (scores["precision"] >= 0.98, scores["f1"] >= 0.97, scores["false_merges"]) == (True, True, 0), scores
 
 
 def test_real_exports():

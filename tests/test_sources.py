@@ -27,9 +27,10 @@ def test_a_file_that_changes_after_it_was_listed_is_refused(home):
         parse_files(home, raw_files, plan)
 
 
-def test_new_column_names_wake_the_sensor(home):
+@pytest.mark.parametrize("setting", ['[columns]\nabstract = "Body"', 'prefer = ["final"]'])
+def test_settings_that_change_the_rows_wake_the_sensor(home, setting):
     before = run_signature(home, [])
-    home.settings_file.write_text('[columns]\nabstract = "Body"')
+    home.settings_file.write_text(setting)
     assert run_signature(home, []) != before
 
 

@@ -1,1 +1,1 @@
-"""Which records hold the same abstract."""
+"""Which records hold the same abstract, and which abstracts are versions of one paper."""

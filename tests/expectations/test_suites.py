@@ -55,6 +55,18 @@ DAMAGE = [
     ("abstracts", first("is_primary", False), "each paper has one primary text"),
     ("abstracts", first("text", None), "text is never null"),
     ("abstracts", first("record_id", "r0"), "the record points back"),
+    ("files", first("archive", "other.zip"), "sha256 is that of the raw file"),
+    ("links", first("paper_id", "p0"), "paper_id is that of other_abstract_id"),
+    ("links", first("other_abstract_id", "a0"), "the lower id comes first"),
+    ("links", first("abstract_id", "a0"), "abstract_id refers to a row of abstracts"),
+    ("links", first("evidence", "doi"), "just the links by identifier name one"),
+    ("links", first("title_similarity", None), "a link by title has titles"),
+    ("links", first("similarity", 1.5), "similarity lies between 0 and 1"),
+    ("abstracts", every(paper_id="p0"), "each paper has one primary text"),
+    ("claim_matches", lambda f: f.with_columns(claim_id="other_claim_id"), "claim_id is in a primary version"),
+    ("claim_matches", lambda f: f.with_columns(other_claim_id="claim_id"), "other_claim_id is not"),
+    ("claim_matches", first("other_claim_id", "c0"), "both are claims of one paper"),
+    ("claim_matches", lambda frame: pl.concat([frame, frame]), "a claim has one match in the primary version"),
     ("claims", lambda frame: frame.drop("unit"), "claims has the declared columns and types"),
     ("claims", lambda frame: frame.cast({"value": pl.String}), "claims has the declared columns and types"),
     ("claims", lambda frame: pl.concat([frame, frame.head(1)]), "claim_id is unique"),
@@ -97,3 +109,8 @@ DAMAGE = [
 @pytest.mark.parametrize(("table", "damage", "expectation"), DAMAGE, ids=[f"{t}: {e}" for t, _, e in DAMAGE])
 def test_damage_is_caught(sound, table, damage, expectation):
     assert expectation in failures(table, sound | {table: damage(sound[table])})
+
+
+def test_a_paper_needs_links_for_its_versions(sound):
+    unlinked = sound | {"links": sound["links"].clear()}
+    assert failures("abstracts", unlinked) == ["just the texts of papers with several have a link"]
