@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from claimbase.dedup.versions.words import word_batches
+from claimbase.dedup.versions.words import rarity, word_batches
 
-# A third of the word 3-grams are kept, by hash, and a pair must share two. So of the pairs that share 10 3-grams, 90%
-# are found, and of those that share 20, 99.7%.
-_KEPT_ONE_IN = 3
-_LEAST_SHARED = 2
+# A pair must share three word 3-grams whose rarities add up to 7. Commoner ones, such as "in this paper", say nothing,
+# and whether more than `MOST_TEXTS` share them would depend on what else is in the dataset.
+_LEAST_SHARED = 3
+_LEAST_RARITY = 7
 MOST_TEXTS = 10
 """What more texts share is an idiom or boilerplate."""
 _TEXT_BITS = 26
@@ -20,9 +20,7 @@ def sharing_phrases(texts: pl.Series) -> pl.DataFrame:
     """Positions in `texts`: `left`, and `right`, which is greater."""
     parts: list[list[np.ndarray]] = [[] for _ in range(_PARTS)]
     for start, _, words in word_batches(texts):
-        keys = _phrase_keys(
-            words["word"].hash().to_numpy(), words["text"].to_numpy().astype(np.uint64) + np.uint64(start)
-        )
+        keys = _phrase_keys(words, start)
         bounds = np.searchsorted(keys, np.arange(1, _PARTS, dtype=np.uint64) * np.uint64(2**64 // _PARTS))
         for part, piece in zip(parts, np.split(keys, bounds), strict=True):
             part.append(piece)
@@ -39,10 +37,13 @@ def sharing_a_key(keys: pl.DataFrame, most: int = MOST_TEXTS) -> pl.DataFrame:
     return pairs.filter(pl.col("left") < pl.col("right")).select("left", "right", "key")
 
 
-def _phrase_keys(words: np.ndarray, texts: np.ndarray) -> np.ndarray:
+def _phrase_keys(frame: pl.DataFrame, first_text: int) -> np.ndarray:
     """Sorted and distinct: a 3-gram's hash in the high bits, and its text in the low ones."""
+    words, texts = frame["word"].hash().to_numpy(), frame["text"].to_numpy().astype(np.uint64) + np.uint64(first_text)
+    rarities = frame.select(rarity(pl.col("word"))).to_series().to_numpy()
     phrases = (words[:-2] * _MIX[0] + words[1:-1]) * _MIX[1] + words[2:]
-    is_kept = (texts[:-2] == texts[2:]) & (phrases % np.uint64(_KEPT_ONE_IN) == 0)
+    is_telling = rarities[:-2] + rarities[1:-1] + rarities[2:] >= _LEAST_RARITY
+    is_kept = (texts[:-2] == texts[2:]) & is_telling
     keys = np.sort(phrases[is_kept] >> np.uint64(_TEXT_BITS) << np.uint64(_TEXT_BITS) | texts[2:][is_kept])
     return np.compress(np.diff(keys, prepend=~keys[:1]) != 0, keys)
 

@@ -6,7 +6,7 @@ from claimbase.dedup.versions.boilerplate import share_only_boilerplate, without
 from claimbase.dedup.versions.words import cosines, rarity
 
 # These and the weights in `_score` were chosen on labelled pairs: see docs/versions.md.
-_LEAST_SCORE = 0.545
+_LEAST_SCORE = 0.555
 _LEAST_WITH_OTHER_TITLE = 0.7
 _LEAST_SIMILARITY_WITH_SAME_TITLE = 0.2
 _HOPELESS = 0.3
