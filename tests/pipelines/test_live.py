@@ -86,7 +86,7 @@ def test_the_ui_in_a_browser(home, url):
             "/asset-groups": ["raw_files", "normalized_records", "warehouse"],
             "/assets/claims": ["One row per percentage", "Row count", "A range's high end"],
             "/assets/claims?view=events": [MARKUP],
-            "/assets/claims?view=checks": ["Passed", "raw_text is its span of the record"],
+            "/assets/claims?view=checks&checkDetail=claims_suite": ["Passed", "raw_text is its span of the record"],
             "/locations/claimbase/jobs/build_dataset/runs": ["command line", "Success"],
             "/automation": ["daily_build", "sources_changed"],
         }.items():

@@ -45,7 +45,10 @@ def change_claims(home, change):
 def test_a_release_describes_itself(home):
     release = current_release(home)
     assert release.folder.parent == home.releases
-    assert release.manifest.counts == {"files": 1, "records": 2, "abstracts": 2, "claims": 2}
+    assert release.manifest.counts == {"files": 1, "records": 2, "abstracts": 2, "claims": 2} | {
+        "links": 0,
+        "claim_matches": 0,
+    }
     others = {file.name: sha256_of(file) for file in release.folder.iterdir() if file.name != "manifest.json"}
     assert release.manifest.sha256 == others
     assert not any(file.stat().st_mode & 0o222 for file in release.folder.iterdir())
@@ -98,7 +101,7 @@ def test_nothing_staged_is_refused(home):
 
 def test_a_failure_while_building_leaves_the_release_alone(home, monkeypatch):
     before = home.current.resolve()
-    validate_staged(change_claims(home, lambda claims: claims.head(1)), CLAIMS)
+    (home.current / "claims.parquet").unlink()  # so that there is something to publish
     monkeypatch.setattr(publishing, "build_database", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         publish(home)
