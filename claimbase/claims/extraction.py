@@ -1,7 +1,7 @@
 """From an abstract to its claims: rules find the numbers, and a model reads the words around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -38,14 +38,25 @@ class Extractor:
         return self.find_claims(text, normalize(text))
 
     def find_claims(self, raw_text: str, plain: MappedText) -> list[Claim]:
-        claims = (self.claim_of(raw_text, plain, verdict) for verdict in self.verdicts(plain.text))
-        # Markup that yields several numbers at once cannot be traced to any one of them.
-        return list({claim.claim_id: claim for claim in claims if claim}.values())
+        return self.find_all_claims([(raw_text, plain)])[0]
+
+    def find_all_claims(self, texts: Sequence[tuple[str, MappedText]]) -> list[list[Claim]]:
+        """The claims of each raw and plain text. They are the same as one by one, and come sooner."""
+        found = []
+        for (raw_text, plain), verdicts in zip(texts, self._verdicts([plain.text for _, plain in texts]), strict=True):
+            claims = (self.claim_of(raw_text, plain, verdict) for verdict in verdicts)
+            # Markup that yields several numbers at once cannot be traced to any one of them.
+            found.append(list({claim.claim_id: claim for claim in claims if claim}.values()))
+        return found
 
     def verdicts(self, plain_text: str) -> Iterator[Verdict]:
-        for passage in find_passages(plain_text):
-            if any(map(may_be_claim, passage.candidates)):
-                yield from judge(passage, self.model.read(passage))
+        return iter(self._verdicts([plain_text])[0])
+
+    def _verdicts(self, plain_texts: Sequence[str]) -> list[list[Verdict]]:
+        """Each step takes all texts before the next starts, since the network sweeps the processor's caches."""
+        by_text = [[p for p in find_passages(text) if any(map(may_be_claim, p.candidates))] for text in plain_texts]
+        outputs = iter(self.model.read_all([passage for passages in by_text for passage in passages]))
+        return [[verdict for p in passages for verdict in judge(p, next(outputs))] for passages in by_text]
 
     def claim_of(self, raw_text: str, plain: MappedText, verdict: Verdict) -> Claim | None:
         passage, candidate, reading = verdict.passage, verdict.candidate, verdict.reading

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -34,8 +35,12 @@ class Model:
             raise ClaimbaseError(f"Cannot use {folder} as a model: {error}") from error
 
     def read(self, passage: Passage) -> Outputs:
+        return self.read_all([passage])[0]
+
+    def read_all(self, passages: Sequence[Passage]) -> list[Outputs]:
         """One passage per call, always: int8 arithmetic scales by its whole input, so a batch would sway results."""
-        return Outputs(*self._session.run(None, featurize(passage, self._vocabulary)._asdict()))
+        inputs = [featurize(passage, self._vocabulary)._asdict() for passage in passages]
+        return [Outputs(*self._session.run(None, features)) for features in inputs]
 
 
 @cache
@@ -57,4 +62,7 @@ def _open_session(network: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a sentence is too little work to share
     options.log_severity_level = 3
+    # The graph comes fused, and the runtime's own fusions and its plans for each input shape only slow it down.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
