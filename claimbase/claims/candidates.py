@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from claimbase.claims.groups import group_quantities
+from claimbase.claims.numbers import holds_any
 from claimbase.claims.quantities import Quantity, find_quantities
 from claimbase.claims.rulebook import Rule, closed_regions, deciding_rule
 from claimbase.claims.units import Kind
 
 # Most sentences hold no number; this spares them the full search.
 _FREE_DIGIT = re.compile(r"[\d%½⅓⅔¼¾⅕⅛](?<![a-wyz_^]\d)")
+_ASCII_FREE_DIGIT = re.compile(r"[0-9%](?<![a-wyz_^][0-9])")
 _NUMBER_WORD_STEMS = (
     *("half", "halv", "twice", "thrice", "doubl", "tripl", "quadrupl", "fold", "times", "magnitude", "factor"),
     *("third", "quarter", "fourth", "fifth", "sixth", "eighth", "nth", "twelfth", "tieth", "hundredth"),
@@ -50,8 +52,8 @@ class Candidate:
 
 
 def may_hold_number(sentence: str) -> bool:
-    lowered = sentence.lower()
-    return bool(_FREE_DIGIT.search(lowered)) or any(stem in lowered for stem in _NUMBER_WORD_STEMS)
+    digit = _ASCII_FREE_DIGIT if sentence.isascii() else _FREE_DIGIT
+    return bool(digit.search(sentence.lower())) or holds_any(sentence, _NUMBER_WORD_STEMS)
 
 
 def find_candidates(sentence: str) -> list[Candidate]:

@@ -35,6 +35,7 @@ _WORDS = re.compile(
     rf"|{_BELOW_100}(?: point(?: {_DIGIT_WORD}){{1,6}}| and a half)?|{_SCALE}(?=-?fold))(?=fold|\b)",
     re.IGNORECASE,
 )
+_WORD_STEMS = (*_UNITS, "ten", "eleven", "twe", "thirt", "forty", "fift", "hundred", "thousand", "illion")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,11 @@ class Number:
 def find_numbers(sentence: str) -> list[Number]:
     """Every number, unsigned, in order."""
     return sorted([*_in_digits(sentence), *_in_words(sentence)], key=lambda number: number.start)
+
+
+def holds_any(sentence: str, stems: tuple[str, ...]) -> bool:
+    """Whatever the case. It is many times quicker than a search by a pattern of words."""
+    return any(map(sentence.lower().__contains__, stems))
 
 
 def parse_exponent(text: str) -> int:
@@ -70,7 +76,7 @@ def _in_digits(sentence: str) -> Iterator[Number]:
 
 
 def _in_words(sentence: str) -> Iterator[Number]:
-    for match in _WORDS.finditer(sentence):
+    for match in _WORDS.finditer(sentence) if holds_any(sentence, _WORD_STEMS) else ():
         # Unicode case folding lets a few other letters match, such as the dotless i.
         if not match[0].isascii():
             continue

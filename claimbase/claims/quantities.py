@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from claimbase.claims.lexicon import pattern
-from claimbase.claims.numbers import TIMES_POWER_OF_TEN, WORD_VALUES, Form, Number, find_numbers, parse_exponent
+from claimbase.claims.numbers import (
+    TIMES_POWER_OF_TEN,
+    WORD_VALUES,
+    Form,
+    Number,
+    find_numbers,
+    holds_any,
+    parse_exponent,
+)
 from claimbase.claims.units import Kind, Unit, read_unit
 
 _PLUS_MINUS = re.compile(r" ?\(?(?:±|\+/-|\+-) ?")
@@ -28,6 +36,7 @@ _PHRASE = pattern(
     rf"|(?<!\d)(?P<sign>[{''.join(_FRACTION_SIGNS)}])",
     re.IGNORECASE | re.ASCII,
 )
+_PHRASE_STEMS = (*_DENOMINATORS, *_FRACTION_SIGNS, "twice", "thrice", "doubl", "tripl", "quadrupl", "halv", "magnitude")
 
 
 @dataclass(slots=True)
@@ -105,7 +114,7 @@ def _add_uncertainty(sentence: str, quantity: Quantity, number: Number) -> None:
 
 
 def _from_phrases(sentence: str) -> Iterator[Quantity]:
-    for phrase in _PHRASE.finditer(sentence):
+    for phrase in _PHRASE.finditer(sentence) if holds_any(sentence, _PHRASE_STEMS) else ():
         start, end = phrase.span()
         if phrase["multiple"]:
             value = Decimal(_MULTIPLES[phrase[0][:3].lower()])

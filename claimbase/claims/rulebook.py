@@ -32,6 +32,7 @@ class Rule:
     conditions: dict[str, re.Pattern[str]]
     examples: tuple[str, ...]
     counterexamples: tuple[str, ...]
+    needs: tuple[str, ...] = ()
 
     def matches(self, form: str, context: dict[str, str]) -> bool:
         return (not self.forms or form in self.forms) and all(
@@ -51,20 +52,20 @@ def all_rules() -> list[Rule]:
 
 
 def _rule(name: str, *, why: str, claim: bool, examples: list[str], kind: Kind | None = None, **fields: Any) -> Rule:
-    forms, counterexamples = tuple(fields.pop("forms", ())), tuple(fields.pop("counterexamples", ()))
+    forms, counterexamples, needs = (tuple(fields.pop(field, ())) for field in ("forms", "counterexamples", "needs"))
     # Anchored at the start, a pattern fails fastest, so `_ANCHORS` sets the order.
     sources = {part: re.sub(r"(?:^|\n) +|\n", "", fields.pop(part)) for part in _ANCHORS if part in fields}
     conditions = {part: pattern(_ANCHORS[part] % source) for part, source in sources.items()}
     if fields:
         raise ValueError(f"rule {name} has unknown fields: {', '.join(fields)}")
-    return Rule(name, why, claim, kind, forms, conditions, tuple(examples), counterexamples)
+    return Rule(name, why, claim, kind, forms, conditions, tuple(examples), counterexamples, needs)
 
 
 def closed_regions(sentence: str) -> list[tuple[int, int, Rule]]:
     """The stretches in which no number is a claim, such as URLs and confidence intervals."""
-    return [
-        (*region.span(), rule) for rule in rules("regions") for region in rule.conditions["region"].finditer(sentence)
-    ]
+    holds = (sentence + sentence.lower()).__contains__
+    possible = [rule for rule in rules("regions") if not rule.needs or any(map(holds, rule.needs))]
+    return [(*region.span(), rule) for rule in possible for region in rule.conditions["region"].finditer(sentence)]
 
 
 def deciding_rule(sentence: str, quantity: Quantity, group: list[Quantity]) -> Rule | None:

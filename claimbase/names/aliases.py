@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from claimbase.errors import ClaimbaseError
@@ -29,10 +30,13 @@ class Aliases:
 
 def slug(name: str) -> str:
     """The key of a name that no file lists: its words in lower case, joined by hyphens."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", name).lower() if not unicodedata.combining(c))
+    letters = unicodedata.normalize("NFKD", name).lower()
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.combining(c))
     return "-".join(_TOKEN.findall(re.sub(r"['’]s\b", "s", letters)))
 
 
+@lru_cache(maxsize=1 << 14)
 def fold(name: str) -> str:
     """What spellings are compared by: "AIME 2024" and "aime'24" fold alike."""
     return _YEAR.sub("", slug(name).replace("-", ""))

@@ -1,6 +1,8 @@
 """A passage as the model's input. A change here needs a newly trained model: raise `FEATURES_VERSION` with it."""
 
 from bisect import bisect_right
+from collections.abc import Container
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, get_args
 
@@ -54,15 +56,14 @@ def featurize(passage: Passage, vocabulary: Vocabulary) -> Features:
     numbers = np.array([passage.word_range(c.quantity.start, c.quantity.end) for c in passage.candidates]) + 1
 
     table = np.zeros((len(words) + 1, len(_WORD_FEATURES)), np.int64)
-    table[1:, 4] = [vocabulary.usage.get(stem(word), 0) for word in words]
-    table[1:, 5] = list(map(_shape, words))
-    table[1:, 9:] = list(map(word_cues, words))
+    stems, table[1:, 5], table[1:, 9], table[1:, 10], table[1:, 11] = zip(*map(_traits, words), strict=True)
+    table[1:, 4] = [vocabulary.usage.get(name, 0) for name in stems]
     table[2:, 6] = [left[1] == right[0] for left, right in zip(passage.words, passage.words[1:], strict=False)]
     for candidate, (first, last) in zip(passage.candidates, numbers, strict=True):
         magnitude = bisect_right(_MAGNITUDES, float(candidate.quantity.value))
         table[first : last + 1, 7:9] = 1 + _KINDS.index(candidate.kind), 1 + magnitude
     if len(passage.surroundings.spans) > 2:
-        table[1:, 0] = [_mention(passage, word) for word in words]
+        table[1:, 0] = _mentions(passage, words)
         table[:, 1:4] = _stage(passage), _proposal(passage), 1 + min(passage.surroundings.observations, 3)
     return Features(
         pieces=np.array([vocabulary.ids["[CLS]"], *(piece for word in pieces for piece in word)]),
@@ -73,6 +74,11 @@ def featurize(passage: Passage, vocabulary: Vocabulary) -> Features:
     )
 
 
+@lru_cache(maxsize=1 << 16)
+def _traits(word: str) -> tuple[str, int, int, int, int]:
+    return stem(word), _shape(word), *word_cues(word)
+
+
 def _shape(word: str) -> int:
     if word[0].isdigit():
         return 1 if word.isdigit() else 2 if word[-1].isdigit() else 3
@@ -81,11 +87,10 @@ def _shape(word: str) -> int:
     return 5 if word.islower() else 6 if word.istitle() else 7 if word.isupper() else 8
 
 
-def _mention(passage: Passage, word: str) -> int:
+def _mentions(passage: Passage, words: list[str]) -> list[int]:
     """A name that an abstract introduces or repeats is likely its own; one that it drops once, a rival's."""
-    if word in passage.surroundings.introduced_names:
-        return 5
-    return 1 + min(passage.surroundings.mentions[word], 3)
+    introduced, counts = passage.surroundings.introduced_names, passage.surroundings.mentions
+    return [5 if word in introduced else 1 + min(counts[word], 3) if word in counts else 1 for word in words]
 
 
 def _stage(passage: Passage) -> int:
@@ -111,16 +116,25 @@ def _pair_features(passage: Passage, words: list[str], numbers: Integers) -> Int
 
     table = np.empty((*offset.shape, len(_PAIR_FEATURES)), np.int64)
     table[..., 0] = len(_DISTANCES) + np.sign(offset) * np.searchsorted(_DISTANCES, np.abs(offset), side="right")
-    table[..., 1] = 4 + np.clip(passed, -4, 4)
-    table[..., 2] = np.where(length > 1, 3 + np.clip(_list_items(words) - place, -2, 2), 0)
+    table[..., 1] = 4 + _within(passed, 4)
+    table[..., 2] = np.where(length > 1, 3 + _within(_list_items(words) - place, 2), 0) if length.max() > 1 else 0
     table[..., 3] = 4 * np.minimum(place, 3) + np.minimum(length - 1 - place, 3)
     table[..., 4] = np.array(_bound_cues(passage))[:, None]
-    clause = np.cumsum([False, *(word in _CLAUSE_BREAKS for word in words)])
-    table[..., 5] = 4 + np.clip(clause - clause[first], -4, 4)
+    clause = _running_count(words, _CLAUSE_BREAKS)
+    table[..., 5] = 4 + _within(clause - clause[first], 4)
     bracket = _brackets(words)
     table[..., 6] = (bracket > 0) + 2 * (bracket[first] > 0) + ((bracket > 0) & (bracket == bracket[first]))
     table[..., 7] = np.array(_ranks(passage))[:, None]
     return np.asarray(table + PAIR_OFFSETS[:-1])
+
+
+def _within(values: Integers, limit: int) -> Integers:
+    """On arrays this small, `np.clip` takes several times as long."""
+    return np.minimum(np.maximum(values, -limit), limit)
+
+
+def _running_count(words: list[str], counted: Container[str]) -> Integers:
+    return np.fromiter(accumulate(map(counted.__contains__, words), initial=0), np.int64, len(words) + 1)
 
 
 def _bound_cues(passage: Passage) -> list[int]:
@@ -135,8 +149,7 @@ def _bound_cues(passage: Passage) -> list[int]:
 
 def _brackets(words: list[str]) -> Integers:
     """For each word, which pair of brackets it stands in, from 1, or else 0."""
-    opened = np.cumsum([False, *(word == "(" for word in words)])
-    closed = np.cumsum([False, *(word == ")" for word in words)])
+    opened, closed = _running_count(words, {"("}), _running_count(words, {")"})
     return np.where(opened > closed, opened, 0)
 
 

@@ -1,6 +1,7 @@
 """What the definitions say outright about a claim's family and direction, once its metric is known."""
 
 import re
+from functools import lru_cache
 
 from claimbase.reading.cues import movement_of, topic_of
 from claimbase.reading.fields import Direction, Family
@@ -39,12 +40,14 @@ def direction_hints(metric: str, family: Family, before: str, after: str) -> dic
     if _CLOSES.search(before) and _OF_THE_GAP.match(after):
         return {"down": _STRONG}
     hints: dict[Direction | None, float] = {} if _UNSIGNED.search(f"{before} {after}") else {None: 1 / _STRONG}
-    topics, movements = _topics(metric), set(map(movement_of, _WORD.findall(f"{before} {after}")))
+    topics = _topics(metric)
     is_burden = family == "error" or (topics and topics <= _LOWER_IS_BETTER and not _EFFICIENCY.search(metric))
-    if is_burden and "better" in movements and "up" not in movements:  # "improves latency by 8%"
+    movements = set(map(movement_of, _WORD.findall(f"{before} {after}"))) if is_burden else set()
+    if "better" in movements and "up" not in movements:  # "improves latency by 8%"
         hints["down"] = _STRONG
     return hints
 
 
-def _topics(text: str) -> set[str]:
-    return set(filter(None, map(topic_of, _WORD.findall(text))))
+@lru_cache(maxsize=1 << 10)
+def _topics(text: str) -> frozenset[str]:
+    return frozenset(filter(None, map(topic_of, _WORD.findall(text))))

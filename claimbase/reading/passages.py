@@ -14,20 +14,37 @@ from claimbase.text.sentences import sentence_spans
 MAX_WORDS = 120
 """A longer sentence is read in overlapping windows."""
 
+
+def _at_word_start(*patterns: str) -> str:
+    """A search skips ahead to a pattern's first letters, but cannot if a word boundary stands before them."""
+    return "(?:" + "|".join(rf"{pattern[:2]}(?<!\w..){pattern[2:]}" for pattern in patterns) + ")"
+
+
+_WE, _OUR = ("We", "we", "paper", "work"), ("Our", "our")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+|\S")
-_CAPITALIZED = re.compile(r"\b[^\W_A-Z]{0,20}[A-Z][^\W_]*")
+_CAPITALIZED = re.compile(r"\b[^\W_A-Z]{0,20}+[A-Z][^\W_]*")
 _INTRODUCED = re.compile(
-    r"\b(?:(?:[Ww]e|paper|work) (?:\w+ )?(?:propose|introduce|present|develop|design)s?|[Oo]ur(?: \w+){1,2},"
-    r"|called|named|dubbed|termed|coined|call(?: it)?|namely)((?:,? [^\s,:.]+){1,9})"
+    _at_word_start(
+        *(rf"{who} (?:\w+ )?(?:propose|introduce|present|develop|design)s?" for who in _WE),
+        *(rf"{our}(?: \w+){{1,2}}," for our in _OUR),
+        *("called", "named", "dubbed", "termed", "coined", "call(?: it)?", "namely"),
+    )
+    + r"((?:,? [^\s,:.]+){1,9})"
 )
 _AUTHORS = re.compile(r"\b(?:[Ww]e|[Oo]urs?|[Tt]his (?:paper|work|study|article)|METHODS?|RESULTS)\b")
 _PROPOSES = re.compile(
-    r"\b(?:[Ww]e|paper|work) (?:\w+ ){0,2}(?:propos|introduc|present|develop|design)\w*\b(?P<what>[^.;]{0,110})"
-    r"|\b[Oo]ur (?:proposed|method|approach)"
+    _at_word_start(
+        *(rf"{who} (?:\w+ ){{0,2}}(?:propos|introduc|present|develop|design)\w*\b([^.;]{{0,110}})" for who in _WE),
+        *(rf"{our} (?:proposed|method|approach)" for our in _OUR),
+    )
 )
 _RESOURCE = re.compile(r"benchmark|data ?set|corpus|suite|testbed|study|analysis|evaluation|survey", re.IGNORECASE)
 _OBSERVES = re.compile(
-    r"\b(?:find(?:ings?)?|found|observe|reveal\w*|uncover\w*|investigate|examine|struggle|analy[sz]e|study|still|even)\b"
+    _at_word_start(
+        *("find(?:ings?)?", "found", "observe", r"reveal\w*", r"uncover\w*", "investigate", "examine", "struggle"),
+        *("analy[sz]e", "study", "still", "even"),
+    )
+    + r"\b"
 )
 
 
@@ -55,7 +72,8 @@ class Surroundings:
     @cached_property
     def proposals(self) -> list[tuple[int, bool]]:
         """Where the authors offer something, and whether that is a method rather than data or a study."""
-        return [(found.start(), not _RESOURCE.search(found["what"] or "")) for found in _PROPOSES.finditer(self.text)]
+        offers = _PROPOSES.finditer(self.text)
+        return [(found.start(), not _RESOURCE.search("".join(found.groups("")))) for found in offers]
 
     @cached_property
     def observations(self) -> int:

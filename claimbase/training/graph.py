@@ -114,7 +114,9 @@ def _encode(graph: _Graph, embedded: str, heads: int) -> str:
 def _read(graph: _Graph, embedded: str, states: str) -> tuple[str, str, str]:
     number = graph.linear("number", graph("Flatten", graph("Gather", states, "numbers")))
     bare = graph.linear("spelling.1", graph.norm("spelling.0", graph("Gather", embedded, "word_starts")))
-    bare = graph("Add", bare, graph.summed_embeddings("word_features", graph("Gather", "piece_features", "word_starts")))
+    bare = graph(
+        "Add", bare, graph.summed_embeddings("word_features", graph("Gather", "piece_features", "word_starts"))
+    )
     words = graph("Add", graph.linear("word", states), graph("Mul", bare, 0.5))
     # [word, candidate, width], as the LSTM takes it
     words = graph("Add", graph("Unsqueeze", words, [1]), number)
