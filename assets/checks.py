@@ -1,5 +1,7 @@
 """Each table's Great Expectations suite, as a blocking check on the asset that writes it, and one warning."""
 
+import time
+
 import dagster as dg
 
 from assets.resources import stage
@@ -29,6 +31,7 @@ def _suite_check(asset: dg.AssetsDefinition, table: Table) -> dg.AssetChecksDefi
         blocking=True,
     )
     def check(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+        started = time.monotonic()
         with stage(home) as staging:
             validation = validate_staged(staging, table)
         count = len(validation.results)
@@ -37,6 +40,7 @@ def _suite_check(asset: dg.AssetsDefinition, table: Table) -> dg.AssetChecksDefi
             description=f"All {count} expectations hold." if validation.success else validation.failure_message,
             metadata={
                 "expectations": count,
+                "seconds": round(time.monotonic() - started, 2),
                 "results": dg.MetadataValue.table([dg.TableRecord(r.model_dump()) for r in validation.results]),
                 "sha256": validation.sha256[table.name],
             },

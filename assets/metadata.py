@@ -1,12 +1,15 @@
 """What the UI shows about a table."""
 
 import re
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import dagster as dg
 import polars as pl
 
 from claimbase import ids
+from claimbase.stages.effort import Effort
 from claimbase.staging import Staging
 from claimbase.tables import Table
 
@@ -27,23 +30,34 @@ def column_schema(table: Table) -> dict[str, dg.TableSchema]:
     return {"dagster/column_schema": dg.TableSchema(columns)}
 
 
-def materialize(
-    staging: Staging, frames: dict[Table, pl.DataFrame], built_from: Iterable[Table] = ()
-) -> dg.MaterializeResult[None]:
-    """Stages an asset's tables. The first is the one that the asset is named for."""
-    hashes = [staging.write(table, frame, built_from) for table, frame in frames.items()]
-    (table, frame), *others = frames.items()
+def materialize(staging: Staging, tables: Sequence[Table], build: Callable[[], Effort]) -> dg.MaterializeResult[None]:
+    """Builds an asset's tables and describes them. The first is the one that the asset is named for."""
+    started = time.monotonic()
+    effort = build()
+    previews = {table: preview(table, staging.read(table, table.preview, 0, _PREVIEW_ROWS)) for table in tables}
+    table, *others = tables
     return dg.MaterializeResult(
-        data_version=dg.DataVersion(ids.digest("".join(hashes))),
+        data_version=dg.DataVersion(ids.digest(repr(list(map(staging.sha256, tables))))),
         metadata={
             **column_schema(table),
-            "dagster/row_count": frame.height,
-            "preview": preview(table, frame),
+            "dagster/row_count": staging.height(table),
+            **effort_metadata(effort, started),
+            "preview": previews[table],
             "path": dg.MetadataValue.path(staging.path(table)),
-            **{f"{other.name} rows": rows.height for other, rows in others},
-            **{f"{other.name} preview": preview(other, rows) for other, rows in others},
+            **{f"{other.name} rows": staging.height(other) for other in others},
+            **{f"{other.name} preview": previews[other] for other in others},
         },
     )
+
+
+def effort_metadata(effort: Effort, started: float) -> dict[str, Any]:
+    return {
+        "seconds": round(time.monotonic() - started, 2),
+        "recomputed": effort.is_rebuilt,
+        "cache hits": effort.reused,
+        "cache misses": effort.computed,
+        "cache unit": effort.unit,
+    }
 
 
 def preview(table: Table, frame: pl.DataFrame) -> dg.TableMetadataValue:

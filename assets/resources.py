@@ -1,13 +1,16 @@
-"""The home as a Dagster resource."""
+"""The home and the workers as Dagster resources."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import dagster as dg
+from pydantic import Field
 
 from assets.lock import run_lock
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.settings import load_settings
+from claimbase.shards import Workers, choose_workers
 from claimbase.staging import Staging
 
 
@@ -21,6 +24,24 @@ class HomeResource(dg.ConfigurableResource[Home]):
         home = Home.at(self.path).create()
         with run_lock(home, context.instance, context.run.run_id if context.run else ""):
             yield home
+
+
+class WorkersResource(dg.ConfigurableResource[Workers]):
+    """Those that normalize and extract. With neither field set, claimbase.toml decides."""
+
+    home: dg.ResourceDependency[Home]
+    count: int | None = Field(None, ge=0, description="Processes on this machine; 0 is one for each core.")
+    scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workers]:
+        count, scheduler = self.count, self.scheduler
+        if count is None and scheduler is None:
+            with stage(self.home):
+                settings = load_settings(self.home)
+            count, scheduler = settings.workers, settings.scheduler
+        with choose_workers(count or 0, scheduler or "") as workers:
+            yield workers
 
 
 @contextmanager

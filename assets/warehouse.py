@@ -1,14 +1,16 @@
 """The asset that publishes."""
 
 import logging
+import time
 
 import dagster as dg
 import polars as pl
 
-from assets.metadata import column_schema, preview
+from assets.metadata import column_schema, effort_metadata, preview
 from assets.resources import stage
 from assets.tables import claims
 from claimbase.home import Home
+from claimbase.stages.effort import Effort
 from claimbase.tables import CLAIMS, PUBLISHED, Column, Table
 from claimbase.warehouse.publish import publish
 
@@ -32,6 +34,7 @@ def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
     The database adds the views `papers`, `gains`, `leaderboard` and `revisions`.
     It takes only tables whose very bytes have passed their suites. Unchanged tables make no new release.
     """
+    started = time.monotonic()
     with stage(home):
         logger.info("Publishing")
         release, is_new = publish(home)
@@ -44,6 +47,7 @@ def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
         metadata={
             **column_schema(_CONTENTS),
             "dagster/row_count": contents.height,
+            **effort_metadata(Effort("releases", int(not is_new), int(is_new), is_new), started),
             "preview": preview(_CONTENTS, contents),
             "release": release.manifest.id,
             "is_new": is_new,

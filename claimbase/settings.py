@@ -23,6 +23,8 @@ class Settings(BaseModel):
     settle_seconds: float = Field(ge=0)
     model: str
     prefer: list[str]
+    workers: int = Field(ge=0)
+    scheduler: str
     columns: dict[FieldName, list[str]] = {}
 
     @field_validator("columns", mode="before")

@@ -1,8 +1,7 @@
 """Where the stages leave their tables for each other, until they are published."""
 
-import hashlib
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -10,12 +9,13 @@ from typing import TypeVar
 import polars as pl
 from pydantic import BaseModel, ValidationError
 
-from claimbase.disk import replacing, sha256_of, write_text
+from claimbase.batches import write_parquet
+from claimbase.disk import sha256_of, write_text
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from claimbase.tables import Table
+from claimbase.provenance import code_digest
+from claimbase.tables import TABLES, Table
 
-_ROW_GROUP_ROWS = 20_000
 Note = TypeVar("Note", bound=BaseModel)
 
 
@@ -31,6 +31,8 @@ class Validation(BaseModel):
     table: str
     sha256: dict[str, str]
     """Of this table and of those that it was checked against."""
+    code: str
+    """Stands for the suite and all that ran it."""
     results: list[ExpectationResult]
 
     @property
@@ -48,8 +50,11 @@ class Validation(BaseModel):
 
 
 class Lineage(BaseModel):
+    sha256: str | None
     built_from: dict[str, str | None]
     """The hash of each table that this one was computed from."""
+    code: str
+    settings: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,28 +70,49 @@ class Staging:
     def path(self, table: Table) -> Path:
         return self.folder / f"{table.name}.parquet"
 
-    def write(self, table: Table, frame: pl.DataFrame, built_from: Iterable[Table] = ()) -> str:
-        """Returns the file's hash, which depends on the rows alone."""
+    def write(
+        self, table: Table, batches: Iterable[pl.DataFrame], built_from: Iterable[Table] = (), settings: str = ""
+    ) -> None:
+        """`settings` stands for all that the rows depend on besides those tables and the code."""
         self._note_path(table, Lineage).unlink(missing_ok=True)
-        with replacing(self.path(table)) as draft:
-            frame.rechunk().write_parquet(draft, row_group_size=_ROW_GROUP_ROWS)
-        self.save(table, Lineage(built_from={source.name: sha256_of(self.path(source)) for source in built_from}))
-        return str(sha256_of(self.path(table)))
+        for draft in self.folder.glob(".*.draft"):  # of a run that was killed
+            draft.unlink()
+        write_parquet(self.path(table), table, batches)
+        self.save(table, self._lineage(table, {source.name: self.sha256(source) for source in built_from}, settings))
 
-    def read(self, table: Table) -> pl.DataFrame:
-        return self._read(table)[0]
+    def is_fresh(self, tables: Iterable[Table], built_from: Iterable[Table], settings: str = "") -> bool:
+        """Whether writing the tables would change nothing. Raises `ClaimbaseError` if they cannot be built yet."""
+        sources = {source.name: self._sound_sha256(source) for source in built_from}
+        return all(self.load(table, Lineage) == self._lineage(table, sources, settings) for table in tables)
 
-    def read_hashed(self, table: Table) -> tuple[pl.DataFrame, str]:
-        """The rows, and the hash of the very bytes that they were read from."""
-        frame, content = self._read(table)
-        return frame, hashlib.sha256(content).hexdigest()
+    def sha256(self, table: Table) -> str | None:
+        """Of the table as it was written."""
+        return lineage.sha256 if (lineage := self.load(table, Lineage)) else None
 
-    def _read(self, table: Table) -> tuple[pl.DataFrame, bytes]:
-        try:
-            content = self.path(table).read_bytes()
-            return pl.read_parquet(io.BytesIO(content)), content
-        except (FileNotFoundError, pl.exceptions.PolarsError) as error:
-            raise ClaimbaseError(f"The table {table.name} is missing or damaged. Materialize all assets.") from error
+    def scan(self, table: Table) -> pl.LazyFrame:
+        return pl.scan_parquet(self.path(table), glob=False)
+
+    def read(
+        self, table: Table, columns: Sequence[str] | None = None, start: int = 0, length: int | None = None
+    ) -> pl.DataFrame:
+        with damage_reported(table):
+            return self.scan(table).select(columns or pl.all()).slice(start, length).collect()
+
+    def height(self, table: Table) -> int:
+        return int(self.scan(table).select(pl.len()).collect().item())
+
+    def _lineage(self, table: Table, sources: dict[str, str | None], settings: str) -> Lineage:
+        return Lineage(sha256=sha256_of(self.path(table)), built_from=sources, code=code_digest(), settings=settings)
+
+    def _sound_sha256(self, table: Table) -> str | None:
+        """Rows from a damaged or outdated table would stay in the cache long after it was mended."""
+        lineage = self.load(table, Lineage)
+        if not lineage or lineage.sha256 != sha256_of(self.path(table)):
+            raise _missing(table)
+        sources = {name: self.sha256(TABLES[name]) for name in lineage.built_from}
+        if lineage.code != code_digest() or lineage.built_from != sources:
+            raise ClaimbaseError(f"The table {table.name} is out of date. Materialize all assets.")
+        return lineage.sha256
 
     def save(self, table: Table, note: BaseModel) -> None:
         """Keeps a note beside the table: one of each type."""
@@ -100,3 +126,15 @@ class Staging:
 
     def _note_path(self, table: Table, note_type: type[BaseModel]) -> Path:
         return self.folder / f"{table.name}.{note_type.__name__.lower()}.json"
+
+
+@contextmanager
+def damage_reported(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, pl.exceptions.PolarsError) as error:
+        raise _missing(table) from error
+
+
+def _missing(table: Table) -> ClaimbaseError:
+    return ClaimbaseError(f"The table {table.name} is missing or damaged. Materialize all assets.")

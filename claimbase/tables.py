@@ -108,6 +108,7 @@ PARSED_RECORDS = Table(
         Column("raw_text", "VARCHAR", "The abstract as given, markup and all.", nullable=True, is_prose=True),
         _REASON,
         Column("detail", "VARCHAR", "For a broken or doubtful record, its place and the cause.", nullable=True),
+        Column("text_id", "VARCHAR", "From the raw text alone; null if the record is skipped.", nullable=True),
     ),
     preview=("source_id", "title", "venue", "raw_text"),
 )
@@ -129,9 +130,9 @@ RECORDS = Table(
     "records",
     "One row per entry or paragraph of the input, whatever became of it.",
     (
-        *PARSED_RECORDS.columns[:-2],
+        *PARSED_RECORDS.columns[:-3],
         Column("outcome", "VARCHAR", "Kept, a copy of a kept one, or skipped.", allowed=("kept", "copy", "skipped")),
-        *PARSED_RECORDS.columns[-2:],
+        *PARSED_RECORDS.columns[-3:-1],
         Column(
             "abstract_id",
             "VARCHAR",

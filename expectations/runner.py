@@ -3,12 +3,18 @@
 import gc
 import logging
 import os
+from collections.abc import Mapping
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from claimbase.staging import ExpectationResult, Staging, Validation
+from claimbase import ids
+from claimbase.disk import sha256_of
+from claimbase.provenance import code_digest, folder_digest
+from claimbase.staging import ExpectationResult, Staging, Validation, damage_reported
 from claimbase.tables import Table
 from expectations.suite import Expect, Frames, Suite
 from expectations.suites import SUITES
@@ -17,40 +23,56 @@ logger = logging.getLogger("claimbase.expectations")
 
 
 def validate_staged(staging: Staging, table: Table) -> Validation:
-    """Validates the staged file, and leaves the outcome beside it for the publisher."""
+    """Validates the staged file, and leaves the outcome beside it for the publisher.
+
+    A pass of the same bytes by the same suite stands.
+    """
     suite = SUITES[table.name]
-    loaded = {source.name: staging.read_hashed(source) for source in suite.tables}
-    validation = Validation(
-        table=table.name,
-        sha256={name: sha256 for name, (_, sha256) in loaded.items()},
-        results=run_suite(suite, {name: frame for name, (frame, _) in loaded.items()}),
-    )
+    sha256 = {source.name: str(sha256_of(staging.path(source))) for source in suite.tables}
+    earlier = staging.load(table, Validation)
+    if earlier and earlier.success and (earlier.sha256, earlier.code) == (sha256, _code_digest()):
+        return earlier
+    with damage_reported(table):
+        results = run_suite(suite, {source.name: staging.scan(source) for source in suite.tables})
+    validation = Validation(table=table.name, sha256=sha256, code=_code_digest(), results=results)
     staging.save(table, validation)
     return validation
 
 
-def run_suite(suite: Suite, frames: Frames) -> list[ExpectationResult]:
+@cache
+def _code_digest() -> str:
+    return ids.digest(code_digest() + folder_digest(Path(__file__).parent) + version("great_expectations"))
+
+
+def run_suite(suite: Suite, tables: Mapping[str, pl.LazyFrame | pl.DataFrame]) -> list[ExpectationResult]:
+    frames = Frames({name: rows.lazy() for name, rows in tables.items()})
     # Probes cannot be computed on wrong columns, so the schemas come first.
-    results = [result for table in suite.tables for result in _check_schema(table, frames[table.name], suite)]
+    results = [r for table in suite.tables for r in _check_schema(table, frames.scan(table).collect_schema(), suite)]
     if not all(result.success for result in results):
         return results
-    expectations = suite.expectations
-    judged = {value for expect in expectations for key, value in expect.arguments.items() if key.startswith("column")}
-    # Great Expectations hashes the whole frame, so it gets only the columns that it judges, with prose cut short.
-    columns = [
-        pl.col(column.name).str.head(1) if column.is_prose else pl.col(column.name)
-        for column in suite.table.columns
-        if column.name in judged
-    ]
-    probes = {expect.arguments["column"]: expect.probe(frames) for expect in expectations if expect.probe}
-    frame = frames[suite.table.name].with_columns(**probes).select(*columns, *probes)
-    return results + _validate(frame, expectations)
+    judged = _judged_columns(suite, frames)
+    del frames
+    return results + _validate(judged, suite.expectations)
 
 
-def _check_schema(table: Table, frame: pl.DataFrame, suite: Suite) -> list[ExpectationResult]:
-    if table != suite.table and frame.schema == table.schema:
+def _judged_columns(suite: Suite, frames: Frames) -> pl.DataFrame:
+    """Great Expectations hashes the whole frame, so it gets only the columns that it judges, with prose cut short."""
+    table, expectations = suite.table, suite.expectations
+    names = {value for expect in expectations for key, value in expect.arguments.items() if key.startswith("column")}
+    prose = {column.name for column in table.columns if column.is_prose or column.type.endswith("[][]")}
+    columns = [pl.col(n).str.head(1) if n in prose else pl.col(n) for n in table.schema if n in names]
+    columns += [expect.probe(frames).alias(expect.arguments["column"]) for expect in expectations if expect.probe]
+    by_batch = [column for column in columns if prose.intersection(column.meta.root_names())]
+    at_once = [column for column in columns if prose.isdisjoint(column.meta.root_names())]
+    needed = {table.key, *(name for column in at_once for name in column.meta.root_names())}.intersection(table.schema)
+    judged = pl.DataFrame([frames.column(table, name) for name in needed]).select(at_once)
+    return judged.hstack(pl.concat(frames.batches(table, *by_batch))) if by_batch else judged
+
+
+def _check_schema(table: Table, schema: pl.Schema, suite: Suite) -> list[ExpectationResult]:
+    if table != suite.table and schema == table.schema:
         return []
-    declared, found = ([f"{name} {dtype}" for name, dtype in schema.items()] for schema in (table.schema, frame.schema))
+    declared, found = ([f"{name} {dtype}" for name, dtype in one.items()] for one in (table.schema, schema))
     expect = Expect(
         f"{table.name} has the declared columns and types",
         "ExpectTableColumnsToMatchOrderedList",

@@ -10,9 +10,32 @@ from typing import Any
 
 import polars as pl
 
+from claimbase.batches import batch_spans
 from claimbase.tables import TABLES, Table
 
-Frames = Mapping[str, pl.DataFrame]
+
+class Frames:
+    """The tables that a suite reads. Only the columns that it asks for are loaded."""
+
+    def __init__(self, tables: Mapping[str, pl.LazyFrame]) -> None:
+        self._tables = tables
+        self._columns: dict[tuple[str, str], pl.Series] = {}
+
+    def scan(self, table: Table) -> pl.LazyFrame:
+        return self._tables[table.name]
+
+    def column(self, table: Table, name: str) -> pl.Series:
+        if (table.name, name) not in self._columns:
+            self._columns[table.name, name] = self.scan(table).select(name).collect().to_series()
+        return self._columns[table.name, name]
+
+    def height(self, table: Table) -> int:
+        return int(self.scan(table).select(pl.len()).collect().item())
+
+    def batches(self, table: Table, *columns: str | pl.Expr) -> Iterator[pl.DataFrame]:
+        """At least one. Prose is read this way, since all of it may not fit in memory."""
+        rows = self.scan(table).select(*columns)
+        return (rows.slice(*span).collect() for span in batch_spans(self.height(table) or 1))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +65,7 @@ class Suite:
 
 
 def holds(description: str, condition: pl.Expr | Callable[[Frames], pl.Expr]) -> Expect:
-    """Every row meets the condition. Null counts as a failure."""
+    """Every row meets the condition. Null counts as a failure. One that reads prose must judge row by row."""
 
     def probe(frames: Frames) -> pl.Expr:
         return (condition if isinstance(condition, pl.Expr) else condition(frames)).fill_null(False)
@@ -68,8 +91,21 @@ def not_empty() -> Expect:
 
 def lookup(frames: Frames, table: Table, column: str, by: str | None = None) -> pl.Expr:
     """For each row, `column` of the row of another table that it refers to; null if there is none."""
-    other = frames[table.name].drop_nulls(table.key).unique(table.key)
-    return pl.col(by or table.key).replace_strict(other[table.key], other[column], default=None)
+    keys = frames.column(table, table.key)
+    is_first = keys.is_not_null() & keys.is_first_distinct()
+    values = frames.column(table, column).filter(is_first)
+    return pl.col(by or table.key).replace_strict(keys.filter(is_first), values, default=None)
+
+
+def agrees_with_prose(frames: Frames, own: Table, other: Table, column: str, condition: pl.Expr) -> pl.Expr:
+    """For each row of `own`, the condition, in which "prose" is `column` of the row of `other` that it refers to."""
+    names = {other.key, *condition.meta.root_names()} - {"prose"}
+    rows = pl.DataFrame([frames.column(own, name) for name in names]).with_row_index()
+    agreeing = [
+        rows.join(batch, on=other.key).filter(condition)["index"]
+        for batch in frames.batches(other, other.key, pl.col(column).alias("prose"))
+    ]
+    return pl.lit(rows["index"].is_in(pl.concat(agreeing).implode()))
 
 
 def _declared(table: Table) -> Iterator[Expect]:
@@ -92,5 +128,5 @@ def _declared(table: Table) -> Iterator[Expect]:
 def _reference(column: str, table: Table) -> Expect:
     return holds(
         f"{column} refers to a row of {table.name}",
-        lambda frames: pl.col(column).is_null() | pl.col(column).is_in(frames[table.name][table.key].implode()),
+        lambda frames: pl.col(column).is_null() | pl.col(column).is_in(frames.column(table, table.key).implode()),
     )

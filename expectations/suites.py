@@ -16,12 +16,23 @@ from claimbase.tables import (
     RAW_FILES,
     RECORDS,
 )
-from expectations.suite import Expect, Frames, Suite, at_least, holds, lookup, matches, not_empty, row_count
+from expectations.suite import (
+    Expect,
+    Frames,
+    Suite,
+    agrees_with_prose,
+    at_least,
+    holds,
+    lookup,
+    matches,
+    not_empty,
+    row_count,
+)
 
 _is_skipped = pl.col("reason").is_not_null()
 _HASH = matches("sha256", "^[0-9a-f]{64}$", "sha256 is a SHA-256 hash")
 _RECORDS_ADD_UP = [
-    row_count("the record counts of the files add up", lambda frames: int(frames[FILES.name]["records"].sum())),
+    row_count("the record counts of the files add up", lambda frames: int(frames.column(FILES, "records").sum())),
     holds("each file has as many records as it says", lambda f: pl.len().over("file") == lookup(f, FILES, "records")),
     holds("ordinals count from 1 in each file", pl.col("ordinal") == pl.int_range(1, pl.len() + 1).over("file")),
 ]
@@ -31,13 +42,19 @@ _raw_file = pl.coalesce("archive", "file")
 
 
 def _has_raw_files_hash(frames: Frames) -> pl.Expr:
-    raw = frames[RAW_FILES.name]
-    return pl.col("sha256").eq_missing(_raw_file.replace_strict(raw["file"], raw["sha256"], default="unlisted"))
+    files, hashes = (frames.column(RAW_FILES, name) for name in ("file", "sha256"))
+    return pl.col("sha256").eq_missing(_raw_file.replace_strict(files, hashes, default="unlisted"))
 
 
-def _span(frames: Frames) -> pl.Expr:
+def _is_span(frames: Frames) -> pl.Expr:
     length = (pl.col("raw_end") - pl.col("raw_start")).clip(0)
-    return lookup(frames, RECORDS, "raw_text").str.slice(pl.col("raw_start"), length)
+    is_span = pl.col("raw_text") == pl.col("prose").str.slice(pl.col("raw_start"), length)
+    return agrees_with_prose(frames, CLAIMS, RECORDS, "raw_text", is_span)
+
+
+def _is_in_abstract(frames: Frames) -> pl.Expr:
+    is_part = pl.col("prose").str.contains(pl.col("sentence"), literal=True)
+    return agrees_with_prose(frames, CLAIMS, ABSTRACTS, "text", is_part)
 
 
 def _agrees_with_abstract(column: str) -> Expect:
@@ -56,7 +73,7 @@ def _is_paper_of(side: str, frames: Frames) -> pl.Expr:
 
 
 def _is_linked_unless_alone(frames: Frames) -> pl.Expr:
-    linked = pl.concat([frames[LINKS.name][side] for side in ("abstract_id", "other_abstract_id")])
+    linked = pl.concat([frames.column(LINKS, side) for side in ("abstract_id", "other_abstract_id")])
     return pl.col("paper_id").is_duplicated() == pl.col("abstract_id").is_in(linked.implode())
 
 
@@ -112,7 +129,7 @@ _SUITES = [
         FILES,
         [
             not_empty(),
-            holds("every raw file is listed", lambda frames: _raw_file.n_unique() == frames[RAW_FILES.name].height),
+            holds("every raw file is listed", lambda frames: _raw_file.n_unique() == frames.height(RAW_FILES)),
             holds("sha256 is that of the raw file", _has_raw_files_hash),
             at_least("records", 0, "records is not negative"),
             holds("a file has a format or an error", pl.col("format").is_null() != pl.col("error").is_null()),
@@ -122,18 +139,22 @@ _SUITES = [
     ),
     Suite(
         PARSED_RECORDS,
-        [*_RECORDS_ADD_UP, holds("a record has a text or is skipped", _is_skipped | (pl.col("raw_text") != ""))],
+        [
+            *_RECORDS_ADD_UP,
+            holds("a record has a text or is skipped", _is_skipped | (pl.col("raw_text") != "")),
+            holds("just the skipped records lack a text_id", pl.col("text_id").is_null() == _is_skipped),
+        ],
     ),
     Suite(
         NORMALIZED_RECORDS,
         [
             not_empty(),
-            row_count("every record is listed", lambda frames: frames[PARSED_RECORDS.name].height),
+            row_count("every record is listed", lambda frames: frames.height(PARSED_RECORDS)),
             *(
                 holds(f"{column} is null just for skipped records", pl.col(column).is_null() == _is_skipped)
                 for column in ("text", "offset_map", "fingerprint")
             ),
-            holds("text is one line", _is_skipped | pl.col("text").str.contains(r"^[^\n\r]+$")),
+            holds("text is one line", _is_skipped | ((pl.col("text") != "") & ~pl.col("text").str.contains(r"[\n\r]"))),
         ],
     ),
     Suite(
@@ -156,7 +177,7 @@ _SUITES = [
         ABSTRACTS,
         [
             not_empty(),
-            row_count("one abstract per kept record", lambda f: int((f[RECORDS.name]["outcome"] == "kept").sum())),
+            row_count("one abstract per kept record", lambda f: int((f.column(RECORDS, "outcome") == "kept").sum())),
             holds("the record points back", lambda f: pl.col("abstract_id") == lookup(f, RECORDS, "abstract_id")),
             holds("each paper has one primary text", pl.col("is_primary").sum().over("paper_id") == 1),
             holds("text is not empty", pl.col("text") != ""),
@@ -201,16 +222,13 @@ _SUITES = [
         [
             *map(_agrees_with_abstract, ("record_id", "paper_id", "is_primary")),
             at_least("raw_start", 0, "raw_start is not negative"),
-            holds("raw_text is its span of the record", lambda frames: pl.col("raw_text") == _span(frames)),
+            holds("raw_text is its span of the record", _is_span),
             holds(
                 "the span is as long as raw_text, and not empty",
                 (pl.col("raw_end") - pl.col("raw_start") == pl.col("raw_text").str.len_chars())
                 & (pl.col("raw_text") != ""),
             ),
-            holds(
-                "sentence is part of the abstract",
-                lambda frames: lookup(frames, ABSTRACTS, "text").str.contains(pl.col("sentence"), literal=True),
-            ),
+            holds("sentence is part of the abstract", _is_in_abstract),
             Expect(
                 "a range runs from low to high",
                 "ExpectColumnPairValuesAToBeGreaterThanB",

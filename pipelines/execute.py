@@ -16,12 +16,20 @@ LOCATION_NAME = "claimbase"
 
 
 def run_pipeline(
-    home: Home, paths: Sequence[str] = (), *, replace: bool = False, allow_removed: bool = False, strict: bool = False
+    home: Home,
+    paths: Sequence[str] = (),
+    *,
+    replace: bool = False,
+    allow_removed: bool = False,
+    strict: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> bool:
     """Returns whether a new release was published. Raises `ClaimbaseError` if the run failed."""
     job = build_definitions(home).resolve_job_def(JOB_NAME)
     config = dg.RunConfig(
         ops={"raw_files": InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed, strict=strict)},
+        resources={"workers": {"config": {"count": workers, "scheduler": scheduler}}},
         loggers={"console": {"config": {"log_level": "CRITICAL"}}},
     )
     run_id = str(uuid.uuid4())

@@ -47,6 +47,14 @@ def benchmark_keys(phrase: str | None, aliases: Aliases) -> tuple[str, ...]:
     return _keys(phrase, aliases.benchmarks, _benchmark_key)
 
 
+KEY_COLUMNS: dict[str, tuple[str, Callable[..., object]]] = {
+    "metric_key": ("metric", metric_key),
+    "baseline_keys": ("baseline", baseline_keys),
+    "benchmark_keys": ("benchmark", benchmark_keys),
+}
+"""The columns that depend on aliases, each with its phrase's column and the function that makes it."""
+
+
 def _keys(phrase: str | None, names: Names, key_of: Callable[[str, Names], str | None]) -> tuple[str, ...]:
     if not phrase:
         return ()

@@ -2,8 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, replace
+from itertools import starmap
 from pathlib import Path, PurePath
 from typing import IO
 
@@ -12,53 +13,40 @@ from claimbase.readers.columns import Columns
 from claimbase.readers.encoding import Encoding
 from claimbase.readers.fields import without_surrogates
 from claimbase.readers.formats import read_text
-from claimbase.readers.record import MAY_BE_CUT_SHORT, Record, UnreadableError
+from claimbase.readers.record import Record, UnreadableError
+from claimbase.readers.report import FileReport, ParsedFile
 from claimbase.readers.text import Text
 
+Reading = tuple[FileReport, Iterator[Record]]
+"""The report is complete once the records have been gone through. If it then has an `error`, they are void."""
+OnProgress = Callable[[int, float], None]
+"""Takes a count of further records, and the share of the file's bytes that have been read."""
+_RECORDS_PER_REPORT = 100
 
-@dataclass(frozen=True, slots=True)
-class ParsedFile:
-    format: str | None
-    encoding: str | None
-    records: list[Record]
-    file: str = ""
-    """Its name; for a member of a zip, the zip's name and the member's path."""
-    error: str | None = None
-    """Why the file as a whole cannot be read, and the cure."""
-    notes: Sequence[str] = field(default_factory=tuple)
 
-    @property
-    def has_abstracts(self) -> bool:
-        return any(not record.reason for record in self.records)
-
-    @property
-    def is_damaged(self) -> bool:
-        return any(record.reason == "malformed" or record.problem == MAY_BE_CUT_SHORT for record in self.records)
-
-    def warnings(self, most: int = 5) -> list[str]:
-        """What the user should know although the file was read."""
-        problems = [f"{r.detail}{'; skipped' if r.reason else ''}" for r in self.records if r.detail]
-        if len(problems) > most:
-            problems[most:] = [f"{len(problems) - most:,} more records have problems"]
-        if not (self.error or self.has_abstracts):
-            problems.append("it holds no abstract" + ("; export it again with abstracts" if self.records else ""))
-        return [*problems, *self.notes]
+def stream_path(
+    path: Path, file: str | None = None, columns: Columns | None = None, on_progress: OnProgress | None = None
+) -> Iterator[Reading]:
+    """The file, or each file in it if it is a zip, without holding its records in memory."""
+    try:
+        with path.open("rb") as opened:
+            stream = opened if opened.seekable() else io.BytesIO(opened.read())
+            size = stream.seek(0, io.SEEK_END)
+            for report, records in _unpack(stream, file or str(path), columns or Columns(), limits.Budget(size), 0):
+                yield report, _reported(records, on_progress, stream, size) if on_progress else records
+    except OSError as error:
+        yield _unreadable(file or str(path), f"{error.strerror}.")
 
 
 def read_path(path: Path, file: str | None = None, columns: Columns | None = None) -> Iterator[ParsedFile]:
-    """The file, or each file in it if it is a zip. One that cannot be read comes with its `error`."""
-    try:
-        with path.open("rb") as stream:
-            yield from read_stream(
-                stream if stream.seekable() else io.BytesIO(stream.read()), file or str(path), columns
-            )
-    except OSError as error:
-        yield ParsedFile(None, None, [], file or str(path), f"{error.strerror}.")
+    """As `stream_path`, with each file's records in a list. One that cannot be read comes with its `error`."""
+    return starmap(_collected, stream_path(path, file, columns))
 
 
 def read_stream(stream: IO[bytes], file: str, columns: Columns | None = None) -> Iterator[ParsedFile]:
     """As `read_path`, for a stream that can seek."""
-    return _unpack(stream, file, columns or Columns(), limits.Budget(stream.seek(0, io.SEEK_END)), depth=0)
+    budget = limits.Budget(stream.seek(0, io.SEEK_END))
+    return starmap(_collected, _unpack(stream, file, columns or Columns(), budget, depth=0))
 
 
 def parse(content: bytes, file: str, columns: Columns | None = None) -> ParsedFile:
@@ -66,8 +54,9 @@ def parse(content: bytes, file: str, columns: Columns | None = None) -> ParsedFi
     parsed = list(read_stream(io.BytesIO(content), file, columns))
     if unreadable := next((part for part in parsed if part.error), None):
         raise UnreadableError(unreadable.error)
-    records = [record for part in parsed for record in part.records]
-    return parsed[0] if parsed[0].file == file else ParsedFile("zip", None, records, file)
+    if parsed[0].file == file:
+        return parsed[0]
+    return _collected(*_parsed(file, "zip", (record for part in parsed for record in part.records)))
 
 
 def load(path: Path) -> bytes:
@@ -90,7 +79,7 @@ def source_id(record: Record, file: str, ordinal: int) -> str:
     return record.source_id or f"{PurePath(file).name}#{ordinal}"
 
 
-def _unpack(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budget, depth: int) -> Iterator[ParsedFile]:
+def _unpack(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budget, depth: int) -> Iterator[Reading]:
     try:
         head = archives.peek(stream, 2**12)
         if not head.startswith((archives.GZIP_SIGNATURE, *archives.ZIP_SIGNATURES)):
@@ -106,12 +95,12 @@ def _unpack(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budge
         else:
             yield from _members(archive, file, columns, budget, depth + 1)
     except UnreadableError as error:
-        yield ParsedFile(None, None, [], file, without_surrogates(str(error)))
+        yield _unreadable(file, str(error))
 
 
 def _members(
     archive: zipfile.ZipFile, file: str, columns: Columns, budget: limits.Budget, depth: int
-) -> Iterator[ParsedFile]:
+) -> Iterator[Reading]:
     unsupported.refuse_document(archive)
     if not (members := list(archives.members(archive))):
         raise UnreadableError("it is a zip with no file in it. Export it again.")
@@ -119,10 +108,10 @@ def _members(
         try:
             yield from _unpack(archives.open_member(archive, member), f"{file}/{name}", columns, budget, depth)
         except UnreadableError as error:
-            yield ParsedFile(None, None, [], f"{file}/{name}", str(error))
+            yield _unreadable(f"{file}/{name}", str(error))
 
 
-def _read(stream: IO[bytes], head: bytes, file: str, columns: Columns, budget: limits.Budget) -> ParsedFile:
+def _read(stream: IO[bytes], head: bytes, file: str, columns: Columns, budget: limits.Budget) -> Reading:
     unsupported.refuse_by_signature(head)
     if head.startswith(parquet.SIGNATURE) and not head[4:5].decode("latin-1").isprintable():
         return _parsed(file, "parquet", objects.read(parquet.rows(archives.in_memory(stream), budget), columns))
@@ -133,14 +122,43 @@ def _read(stream: IO[bytes], head: bytes, file: str, columns: Columns, budget: l
     return _parsed(file, *read_text(text, suffix, columns), text.encoding)
 
 
-def _parsed(file: str, format_name: str, records: Iterable[Record], encoding: Encoding | None = None) -> ParsedFile:
-    checked = list(map(_checked, records))
-    if checked and all(record.reason == "malformed" for record in checked):
-        raise UnreadableError(
-            f"no record can be read as {format_name}; {checked[0].detail}. Mend it or export it again."
-        )
+def _parsed(file: str, format_name: str, records: Iterable[Record], encoding: Encoding | None = None) -> Reading:
     notes = [encoding.warning] if encoding and encoding.warning else []
-    return ParsedFile(format_name, encoding.name if encoding else None, checked, file, notes=notes)
+    report = FileReport(file, format_name, encoding.name if encoding else None, notes=notes)
+    return report, _tallied(records, report)
+
+
+def _unreadable(file: str, error: str) -> Reading:
+    return FileReport(file, error=without_surrogates(error)), iter(())
+
+
+def _tallied(records: Iterable[Record], report: FileReport) -> Iterator[Record]:
+    broken, first_fault = 0, None
+    try:
+        for record in map(_checked, records):
+            report.tally(record)
+            if record.reason == "malformed":
+                broken, first_fault = broken + 1, first_fault or record.detail
+            yield record
+        if 0 < broken == report.count:
+            report.fail(f"no record can be read as {report.format}; {first_fault}. Mend it or export it again.")
+    except UnreadableError as error:
+        report.fail(str(error))
+    except OSError as error:
+        report.fail(f"{error.strerror}.")
+    report.error = report.error and without_surrogates(report.error)
+
+
+def _reported(records: Iterator[Record], on_progress: OnProgress, stream: IO[bytes], size: int) -> Iterator[Record]:
+    for count, record in enumerate(records, 1):
+        if count % _RECORDS_PER_REPORT == 0:
+            on_progress(_RECORDS_PER_REPORT, stream.tell() / size)
+        yield record
+
+
+def _collected(report: FileReport, records: Iterator[Record]) -> ParsedFile:
+    found = list(records)
+    return ParsedFile(**asdict(report), records=[] if report.error else found)
 
 
 def _checked(record: Record) -> Record:

@@ -1,8 +1,10 @@
 """A trained model, run with ONNX Runtime. weights/README.md describes the one in the package."""
 
+import hashlib
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -19,20 +21,39 @@ NETWORK_NAME = "network.onnx"
 VOCABULARY_NAME = "vocabulary.txt"
 USAGE_NAME = "names.json"
 SETTINGS_NAME = "model.json"
+_NAMES = (SETTINGS_NAME, VOCABULARY_NAME, USAGE_NAME, NETWORK_NAME)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFiles:
+    """A model in a form that can be sent to another machine."""
+
+    folder: Path
+    digest: str
+    contents: dict[str, bytes] = field(compare=False, repr=False)
+
+    @classmethod
+    def read(cls, folder: Path) -> "ModelFiles":
+        try:
+            contents = {name: (folder / name).read_bytes() for name in _NAMES}
+        except OSError as error:
+            raise ClaimbaseError(f"Cannot use {folder} as a model: {error}") from error
+        return cls(folder, hashlib.sha256(b"\0".join(contents.values())).hexdigest(), contents)
 
 
 class Model:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, source: Path | ModelFiles) -> None:
+        files = ModelFiles.read(source) if isinstance(source, Path) else source
         try:
-            settings = json.loads((folder / SETTINGS_NAME).read_bytes())
+            settings = json.loads(files.contents[SETTINGS_NAME])
             if settings["features_version"] != FEATURES_VERSION:
                 raise ValueError("it was trained for another version of claimbase; train it again")
             self.calibration = Calibration(**settings["calibration"])
-            pieces = (folder / VOCABULARY_NAME).read_text("utf-8").splitlines()
-            self._vocabulary = Vocabulary(pieces, json.loads((folder / USAGE_NAME).read_bytes()))
-            self._session = _open_session((folder / NETWORK_NAME).read_bytes())
+            pieces = files.contents[VOCABULARY_NAME].decode().splitlines()
+            self._vocabulary = Vocabulary(pieces, json.loads(files.contents[USAGE_NAME]))
+            self._session = _open_session(files.contents[NETWORK_NAME])
         except Exception as error:  # ONNX Runtime's errors have no common base
-            raise ClaimbaseError(f"Cannot use {folder} as a model: {error}") from error
+            raise ClaimbaseError(f"Cannot use {files.folder} as a model: {error}") from error
 
     def read(self, passage: Passage) -> Outputs:
         return self.read_all([passage])[0]

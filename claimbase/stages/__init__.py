@@ -1,1 +1,1 @@
-"""The pipeline's stages as plain functions from frames to frames."""
+"""The pipeline's stages. Each reads staged tables, and writes its own unless they are up to date."""

@@ -1,34 +1,80 @@
 """Abstracts to claims."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from functools import cache as remembered
 from functools import partial
 
 import polars as pl
 
-from claimbase.claims.extraction import Extractor
-from claimbase.stages.batches import map_batches
-from claimbase.tables import CLAIMS
-from claimbase.text.mapped import MappedText
+from claimbase import ids
+from claimbase.batches import batch_spans
+from claimbase.dedup.versions.matches import match_claims
+from claimbase.home import Home
+from claimbase.names.aliases import Aliases, load_aliases
+from claimbase.names.keys import KEY_COLUMNS
+from claimbase.provenance import code_digest
+from claimbase.reading.model import ModelFiles
+from claimbase.settings import extractor_paths
+from claimbase.shards.cache import KEY, ShardCache
+from claimbase.shards.functions import CLAIM_FIELDS, extract_shard
+from claimbase.shards.workers import Workers
+from claimbase.stages.effort import Effort
+from claimbase.stages.sharded import fill_cache
+from claimbase.staging import Staging
+from claimbase.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, NORMALIZED_RECORDS, RECORDS
 
-_IDENTITY = ("abstract_id", "paper_id", "is_primary", "record_id")
+_SOURCES = [ABSTRACTS, RECORDS, NORMALIZED_RECORDS]
+_CACHED = pl.Schema({KEY: pl.String, **{name: CLAIMS.schema[name] for name in CLAIM_FIELDS}})
 
 
-def extract_claims(
-    abstracts: pl.DataFrame, records: pl.DataFrame, normalized: pl.DataFrame, extractor: Extractor | None = None
-) -> pl.DataFrame:
-    """The `claims` table, in the order of `abstracts` and then of the text."""
-    texts = (
-        abstracts.select(*_IDENTITY, "text")
-        .join(records.select("record_id", "raw_text"), on="record_id", maintain_order="left")
-        .join(normalized.select("record_id", "offset_map"), on="record_id", maintain_order="left")
-    )
-    return map_batches(partial(_extract_batch, extractor or Extractor.load()), texts)
+def build_claims(home: Home, workers: Workers) -> Effort:
+    """Stages `claims`, in the order of `abstracts` and then of the text, and `claim_matches`."""
+    staging, paths = Staging.of(home), extractor_paths(home)
+    model = ModelFiles.read(paths["model"]) if "model" in paths else None
+    aliases = load_aliases(paths.get("aliases"))
+    recipe = ids.digest(f"{code_digest()}{model and model.digest}")
+    settings = ids.digest(f"{recipe}{aliases}")
+    if staging.is_fresh([CLAIMS, CLAIM_MATCHES], _SOURCES, settings):
+        return Effort("texts", reused=staging.height(ABSTRACTS), is_rebuilt=False)
+
+    def read(*span: int) -> pl.DataFrame:
+        raw = staging.read(RECORDS, ["abstract_id", "raw_text"], *span)
+        return raw.hstack(staging.read(NORMALIZED_RECORDS, ["text", "offset_map"], *span))
+
+    cache = ShardCache(home.cache / "claims", recipe, _CACHED)
+    outcomes = staging.read(RECORDS, ["abstract_id", "outcome"])
+    text_ids = outcomes.select(pl.when(outcome="kept").then("abstract_id")).to_series()
+    effort = fill_cache(cache, text_ids, read, workers, extract_shard, model)
+
+    abstracts = staging.read(ABSTRACTS, ["abstract_id", "paper_id", "is_primary", "record_id"])
+    claims = _claims(abstracts, cache)
+    staging.write(CLAIMS, claims if aliases == load_aliases() else _rekeyed(claims, aliases), _SOURCES, settings)
+    revised = abstracts.filter(~pl.col("is_primary"))["paper_id"].unique(maintain_order=True).sort()
+    staging.write(CLAIM_MATCHES, _matches(staging, revised), _SOURCES, settings)
+    cache.prune(text_ids)
+    return effort
 
 
-def _extract_batch(extractor: Extractor, texts: pl.DataFrame) -> pl.DataFrame:
-    rows = [
-        {column: row[column] for column in _IDENTITY} | asdict(claim) | {"corrected": False}
-        for row in texts.iter_rows(named=True)
-        for claim in extractor.find_claims(row["raw_text"], MappedText(row["text"], row["offset_map"]))
-    ]
-    return pl.DataFrame(rows, CLAIMS.schema)
+def _claims(abstracts: pl.DataFrame, cache: ShardCache) -> Iterator[pl.DataFrame]:
+    for span in batch_spans(abstracts.height):
+        batch = abstracts.slice(*span)
+        claims = cache.rows(batch["abstract_id"]).drop_nulls("claim_id").rename({KEY: "abstract_id"})
+        yield claims.join(batch, on="abstract_id", maintain_order="left").with_columns(corrected=False)
+
+
+def _rekeyed(batches: Iterator[pl.DataFrame], aliases: Aliases) -> Iterator[pl.DataFrame]:
+    makers = {
+        column: (phrase, remembered(partial(make, aliases=aliases))) for column, (phrase, make) in KEY_COLUMNS.items()
+    }
+    for claims in batches:
+        yield claims.with_columns(
+            pl.Series(column, list(map(make, claims[phrase])), CLAIMS.schema[column])
+            for column, (phrase, make) in makers.items()
+        )
+
+
+def _matches(staging: Staging, papers: pl.Series) -> Iterator[pl.DataFrame]:
+    for span in batch_spans(len(papers)):
+        yield match_claims(
+            staging.scan(CLAIMS).filter(pl.col("paper_id").is_in(papers.slice(*span).implode())).collect()
+        )

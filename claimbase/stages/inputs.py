@@ -1,5 +1,6 @@
 """Which files a run reads, and whether that would shrink the dataset."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,9 +13,12 @@ from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import SAMPLE, Home
 from claimbase.settings import extractor_paths, load_settings
+from claimbase.stages.effort import Effort
 from claimbase.staging import Staging
 from claimbase.tables import RAW_FILES, RECORDS
 from claimbase.warehouse.releases import Release, current_release
+
+logger = logging.getLogger(__name__)
 
 
 class ProtectedFile(BaseModel):
@@ -34,6 +38,21 @@ class InputPlan(BaseModel):
     strict: bool
     signature: str
     is_sample: bool
+
+
+def build_raw_files(
+    home: Home, paths: list[str], *, replace: bool = False, allow_removed: bool = False, strict: bool = False
+) -> Effort:
+    """Stages `raw_files`, and the plan beside it. Every run hashes every file: a time stamp proves nothing."""
+    staging = Staging.of(home)
+    files, plan = choose_inputs(home, paths, replace=replace, allow_removed=allow_removed, strict=strict)
+    if plan.is_sample:
+        logger.info("This home has had no input yet, so it gets the packaged sample of invented abstracts")
+    staging.save(RAW_FILES, plan)
+    if staging.is_fresh([RAW_FILES], []) and files.equals(staging.read(RAW_FILES)):
+        return Effort("files", reused=files.height, is_rebuilt=False)
+    staging.write(RAW_FILES, [files])
+    return Effort("files", reused=0, computed=files.height)
 
 
 def choose_inputs(

@@ -1,40 +1,57 @@
 """Records to plain text."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import polars as pl
 
-from claimbase.dedup.fingerprint import fingerprint
-from claimbase.dedup.placeholders import is_placeholder
+from claimbase.batches import batch_spans
 from claimbase.errors import ClaimbaseError
-from claimbase.stages.batches import map_batches
-from claimbase.tables import NORMALIZED_RECORDS
-from claimbase.text.normalize import normalize
+from claimbase.home import Home
+from claimbase.provenance import code_digest
+from claimbase.shards.cache import KEY, ShardCache
+from claimbase.shards.functions import normalize_shard
+from claimbase.shards.workers import Workers
+from claimbase.stages.effort import Effort
+from claimbase.stages.sharded import fill_cache
+from claimbase.staging import Staging
+from claimbase.tables import NORMALIZED_RECORDS, PARSED_RECORDS
+
+_CACHED = pl.Schema({KEY: pl.String, **dict(list(NORMALIZED_RECORDS.schema.items())[1:])})
 
 
-def normalize_records(parsed: pl.DataFrame) -> pl.DataFrame:
-    """The `normalized_records` table. Input without a single abstract is refused."""
-    normalized = map_batches(_normalize_batch, parsed.select("record_id", "raw_text", "reason"))
-    if normalized["text"].is_null().all():
-        reasons = ", ".join(
-            f"{n:,} {reason}" for reason, n in normalized["reason"].value_counts().sort("reason").rows()
-        )
-        files = parsed["file"].unique().sort()
-        where = f"{files[0]} holds" if len(files) == 1 else "The input holds"
-        raise ClaimbaseError(
-            f"{where} no abstract{f' (skipped: {reasons})' if reasons else ''}. "
-            "Export the papers again with their abstracts."
-        )
-    return normalized
+def build_normalized_records(home: Home, workers: Workers) -> Effort:
+    """Stages `normalized_records`. Input without a single abstract is refused."""
+    staging = Staging.of(home)
+    is_fresh = staging.is_fresh([NORMALIZED_RECORDS], [PARSED_RECORDS])
+    records = staging.read(PARSED_RECORDS, ["record_id", KEY, "reason"])
+    if is_fresh:
+        effort = Effort("texts", reused=records[KEY].drop_nulls().n_unique(), is_rebuilt=False)
+    else:
+        cache = ShardCache(home.cache / "texts", code_digest(), _CACHED)
+        read = partial(staging.read, PARSED_RECORDS, [KEY, "raw_text"])
+        effort = fill_cache(cache, records[KEY], read, workers, normalize_shard)
+        staging.write(NORMALIZED_RECORDS, _normalized(records, cache), [PARSED_RECORDS])
+        cache.prune(records[KEY])
+    _demand_an_abstract(staging)
+    return effort
 
 
-def _normalize_batch(records: pl.DataFrame) -> pl.DataFrame:
-    rows = [(record_id, *_normalized(raw_text, reason)) for record_id, raw_text, reason in records.iter_rows()]
-    return pl.DataFrame(rows, NORMALIZED_RECORDS.schema, orient="row")
+def _normalized(records: pl.DataFrame, cache: ShardCache) -> Iterator[pl.DataFrame]:
+    for span in batch_spans(records.height):
+        batch = records.slice(*span)
+        texts = cache.rows(batch[KEY].unique(maintain_order=True))
+        batch = batch.join(texts, on=KEY, how="left", maintain_order="left")
+        yield batch.with_columns(reason=pl.coalesce("reason", "reason_right"))
 
 
-def _normalized(raw_text: str, reason: str | None) -> tuple[object, ...]:
-    if reason:
-        return None, None, None, reason
-    plain = normalize(raw_text)
-    if is_placeholder(plain.text):
-        return None, None, None, "placeholder"
-    return plain.text, list(plain.offset_map), fingerprint(plain.text), None
+def _demand_an_abstract(staging: Staging) -> None:
+    reasons = staging.read(NORMALIZED_RECORDS, ["reason"])["reason"]
+    if reasons.has_nulls():
+        return
+    counts = ", ".join(f"{n:,} {reason}" for reason, n in reasons.value_counts().sort("reason").rows())
+    files = staging.read(PARSED_RECORDS, ["file"])["file"].unique()
+    where = f"{files[0]} holds" if len(files) == 1 else "The input holds"
+    raise ClaimbaseError(
+        f"{where} no abstract{f' (skipped: {counts})' if counts else ''}. Export the papers again with their abstracts."
+    )

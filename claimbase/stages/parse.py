@@ -1,54 +1,41 @@
 """Files to records."""
 
 import logging
+from collections.abc import Iterator
 
 import polars as pl
 
-from claimbase import ids, readers
-from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home
-from claimbase.readers.columns import Columns
-from claimbase.readers.record import Record
-from claimbase.settings import load_settings
-from claimbase.stages.inputs import InputPlan, ProtectedFile, removal_error
-from claimbase.tables import FILES, METADATA, PARSED_RECORDS
+from claimbase.progress import Progress
+from claimbase.readers.report import FileReport
+from claimbase.stages.effort import Effort
+from claimbase.stages.inputs import InputPlan, ProtectedFile, load_plan, removal_error
+from claimbase.stages.parsed_files import CachedFile, FileCache
+from claimbase.staging import Staging
+from claimbase.tables import FILES, PARSED_RECORDS, RAW_FILES
 
 logger = logging.getLogger(__name__)
 
 
-def parse_files(home: Home, raw_files: pl.DataFrame, plan: InputPlan) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The `files` and `parsed_records` tables."""
-    columns = Columns(load_settings(home).columns)
-    protected = {known.file: known for known in plan.protected}
-    files: list[tuple[object, ...]] = []
-    frames = [pl.DataFrame(schema=PARSED_RECORDS.schema)]
-    losses: list[str] = []
-    for file, sha256 in raw_files.select("file", "sha256").iter_rows():
-        for parsed in readers.read_path(home.locate(file), file, columns):
-            for warning in parsed.warnings():
-                logger.warning("%s: %s", parsed.file, warning)
-            if (known := protected.pop(parsed.file, None)) and (loss := _loss(known, parsed)):
-                losses.append(loss)
-            archive = None if parsed.file == file else file
-            files.append(
-                (parsed.file, sha256, parsed.format, parsed.encoding, len(parsed.records), parsed.error, archive)
-            )
-            rows = [_row(record, parsed.file, ordinal) for ordinal, record in enumerate(parsed.records, 1)]
-            frames.append(pl.DataFrame(rows, PARSED_RECORDS.schema, orient="row"))
-        if sha256_of(home.locate(file)) != sha256:
-            raise ClaimbaseError(f"{file} changed while it was being read. Run again once it is complete.")
-    table, records = pl.DataFrame(files, FILES.schema, orient="row"), pl.concat(frames)
-    errors = unreadable_files(table)
-    if losses := losses + [f"no longer to be found in its zip: {file}" for file in protected]:
-        for error in errors if protected else []:  # the zip itself may be the cause
-            logger.warning("%s", error)
-        raise removal_error(f"A file of the current release is {loss}" for loss in losses)
-    if errors and (plan.strict or records["reason"].is_not_null().all()):
-        raise ClaimbaseError(listed(errors))
-    for error in errors:
-        logger.warning("%s", error)
-    return table, _with_repeats_numbered(records)
+def build_records(home: Home) -> Effort:
+    """Stages `files` and `parsed_records`."""
+    staging, cache = Staging.of(home), FileCache(home)
+    is_fresh = staging.is_fresh([PARSED_RECORDS, FILES], [RAW_FILES], cache.settings)
+    raw_files = staging.read(RAW_FILES)
+    files, progress = [], Progress("files", raw_files.height)
+    for file, sha256 in raw_files.iter_rows():
+        files.append(cache.get(file, sha256))
+        progress.advance(1)
+    table = _files_table(files)
+    _check([report for file in files for report in file.reports], unreadable_files(table), load_plan(staging))
+    is_rebuilt = not (is_fresh and table.equals(staging.read(FILES)))
+    if is_rebuilt:
+        staging.write(PARSED_RECORDS, _records(files), [RAW_FILES], cache.settings)
+        staging.write(FILES, [table], [RAW_FILES], cache.settings)
+    cache.prune(files)
+    reused = sum(file.is_reused for file in files)
+    return Effort("files", reused, len(files) - reused, is_rebuilt)
 
 
 def unreadable_files(files: pl.DataFrame) -> list[str]:
@@ -56,29 +43,56 @@ def unreadable_files(files: pl.DataFrame) -> list[str]:
     return [f"Cannot read {file}: {error}" for file, error in files.select("file", "error").rows() if error]
 
 
-def _loss(known: ProtectedFile, parsed: readers.ParsedFile) -> str | None:
+def _files_table(files: list[CachedFile]) -> pl.DataFrame:
+    rows = [
+        (part.file, file.sha256, part.format, part.encoding, part.count, part.error, archive)
+        for file in files
+        for part in file.reports
+        for archive in [None if part.file == file.file else file.file]
+    ]
+    return pl.DataFrame(rows, FILES.schema, orient="row")
+
+
+def _check(reports: list[FileReport], errors: list[str], plan: InputPlan) -> None:
+    """Warns, and refuses what would shrink the dataset."""
+    protected = {known.file: known for known in plan.protected}
+    losses = []
+    for report in reports:
+        for warning in report.warnings():
+            logger.warning("%s: %s", report.file, warning)
+        if (known := protected.pop(report.file, None)) and (loss := _loss(known, report)):
+            losses.append(loss)
+    if losses := losses + [f"no longer to be found in its zip: {file}" for file in protected]:
+        for error in errors if protected else []:  # the zip itself may be the cause
+            logger.warning("%s", error)
+        raise removal_error(f"A file of the current release is {loss}" for loss in losses)
+    if errors and (plan.strict or not any(report.has_abstracts for report in reports)):
+        raise ClaimbaseError(listed(errors))
+    for error in errors:
+        logger.warning("%s", error)
+
+
+def _loss(known: ProtectedFile, report: FileReport) -> str | None:
     """A sound file may lose records: that is an edit."""
-    if parsed.error:
-        return f"now unreadable: {parsed.file}: {parsed.error}"
-    if not parsed.records:
-        return f"now empty: {parsed.file}"
-    if known.has_abstracts and not parsed.has_abstracts:
-        return f"now without abstracts: {parsed.file}"
-    if parsed.is_damaged and len(parsed.records) < known.records:
-        return f"now damaged: {parsed.file} has {len(parsed.records):,} records, and had {known.records:,}"
+    if report.error:
+        return f"now unreadable: {report.file}: {report.error}"
+    if not report.count:
+        return f"now empty: {report.file}"
+    if known.has_abstracts and not report.has_abstracts:
+        return f"now without abstracts: {report.file}"
+    if report.is_damaged and report.count < known.records:
+        return f"now damaged: {report.file} has {report.count:,} records, and had {known.records:,}"
     return None
 
 
-def _row(record: Record, file: str, ordinal: int) -> tuple[object, ...]:
-    metadata = [getattr(record, column.name) for column in METADATA]
-    record_id = ids.record_id(record.raw_text, record.source_id, *metadata)
-    source_id = readers.source_id(record, file, ordinal)
-    return record_id, file, ordinal, source_id, *metadata, record.raw_text, record.reason, record.detail
-
-
-def _with_repeats_numbered(records: pl.DataFrame) -> pl.DataFrame:
-    """Records that are alike in every field still need an id each."""
+def _records(files: list[CachedFile]) -> Iterator[pl.DataFrame]:
+    """Records that are alike in every field still need an id each, so repeats are numbered."""
+    ids = [batch for file in files for batch in file.batches(["record_id"])]
     repeat = pl.int_range(1, pl.len() + 1).over("record_id")
-    return records.with_columns(
+    numbered = pl.concat([pl.DataFrame(schema={"record_id": pl.String}), *ids]).select(
         record_id=pl.when(repeat > 1).then(pl.format("{}-{}", "record_id", repeat)).otherwise("record_id")
     )
+    start = 0
+    for batch in (batch for file in files for batch in file.batches(PARSED_RECORDS.schema.names()[1:])):
+        yield batch.hstack(numbered.slice(start, batch.height))
+        start += batch.height

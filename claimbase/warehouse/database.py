@@ -6,6 +6,7 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet
 
+from claimbase.batches import BATCH_ROWS
 from claimbase.tables import PUBLISHED, Column
 from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.views import VIEWS
@@ -13,7 +14,8 @@ from claimbase.warehouse.views import VIEWS
 
 def build_database(path: Path, parquet_folder: Path) -> None:
     # 1.x clients cannot open the default format, and 1.0 cannot open a file with keys or indexes.
-    with duckdb.connect(path, config=OFFLINE | {"storage_compatibility_version": "v1.0.0"}) as connection:
+    config = OFFLINE | {"storage_compatibility_version": "v1.0.0", "memory_limit": "1GB", "threads": 2}
+    with duckdb.connect(path, config=config) as connection:
         load_tables(connection, parquet_folder)
 
 
@@ -25,7 +27,7 @@ def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> 
         _describe(connection, table.name, table.columns)
         # Streamed through Arrow: DuckDB's own reader takes brackets and stars in a folder's name for a pattern.
         with pyarrow.parquet.ParquetFile(parquet_folder / f"{table.name}.parquet") as parquet:
-            batches = pyarrow.RecordBatchReader.from_batches(parquet.schema_arrow, parquet.iter_batches())
+            batches = pyarrow.RecordBatchReader.from_batches(parquet.schema_arrow, parquet.iter_batches(BATCH_ROWS))
             connection.from_arrow(batches).insert_into(table.name)
     for view in VIEWS:
         connection.execute(f"CREATE VIEW {view.name} AS {view.query}")

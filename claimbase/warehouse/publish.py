@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import polars as pl
 
 from claimbase import __version__, ids
 from claimbase.disk import sha256_of, sync, write_text
+from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.settings import update_sources
 from claimbase.stages.inputs import load_plan
@@ -31,24 +33,21 @@ from claimbase.warehouse.releases import (
 def publish(home: Home) -> tuple[Release, bool]:
     """The current release afterwards, and whether it is new. The caller holds the home's lock."""
     staging, previous = Staging.of(home), current_release(home)
+    sha256 = {name: sha256_of(staging.path(table)) for name, table in TABLES.items()}
+    validations = demand_validations(staging, sha256)
+    plan = load_plan(staging)
     draft = home.releases / ".draft"
     shutil.rmtree(draft, ignore_errors=True)
-    draft.mkdir(parents=True)
-    try:
-        # The copies are what gets hashed and loaded, so nothing can change between the gate and the database.
-        paths = {name: staging.path(table) for name, table in TABLES.items()}
-        for table in PUBLISHED:
-            if paths[table.name].exists():
-                paths[table.name] = Path(shutil.copy(paths[table.name], draft))
-        sha256 = {name: sha256_of(path) for name, path in paths.items()}
-        validations = demand_validations(staging, sha256)
-        plan = load_plan(staging)
-        if previous and _holds_the_same(previous, sha256):
-            release = previous
-        else:
+    if previous and _holds_the_same(previous, sha256):
+        release = previous
+    else:
+        draft.mkdir(parents=True)
+        try:
+            for table in PUBLISHED:
+                _place(staging.path(table), draft, sha256[table.name], previous)
             release = _finish(draft, validations, previous, is_sample=plan.is_sample)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
     # Sources first: were the run to die between the two, the next one would only publish again.
     update_sources(home, plan.add_sources, plan.drop_sources)
     if release is not previous:
@@ -60,6 +59,20 @@ def publish(home: Home) -> tuple[Release, bool]:
 def _holds_the_same(release: Release, sha256: dict[str, str | None]) -> bool:
     same_tables = all(release.manifest.sha256.get(f"{table.name}.parquet") == sha256[table.name] for table in PUBLISHED)
     return same_tables and release.manifest.claimbase_version == __version__ and release.is_intact()
+
+
+def _place(staged: Path, draft: Path, sha256: str | None, previous: Release | None) -> None:
+    """A table that has not changed shares its space on disk with the release before."""
+    placed = draft / staged.name
+    if previous and previous.manifest.sha256.get(staged.name) == sha256:
+        with suppress(OSError):  # not every file system has hard links
+            placed.hardlink_to(previous.folder / staged.name)
+        if sha256_of(placed) == sha256:
+            return
+        placed.unlink(missing_ok=True)
+    # The copy is what gets loaded, so nothing can change between the gate and the database.
+    if sha256_of(Path(shutil.copy(staged, placed))) != sha256:
+        raise ClaimbaseError(f"{staged} changed after it was validated. Run again.")
 
 
 def _finish(draft: Path, validations: list[Validation], previous: Release | None, *, is_sample: bool) -> Release:

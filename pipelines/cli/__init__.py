@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -17,6 +18,10 @@ home_option = click.option(
     metavar="DIR",
     callback=lambda _context, _option, folder: Home.at(folder),
     help="The folder that holds the dataset.  [default: $CLAIMBASE_HOME, else ./claimbase-data]",
+)
+
+workers_option = click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Processes to work in.  [default: one for each core]"
 )
 
 
@@ -44,8 +49,10 @@ def main() -> None:
 @click.option("--replace", is_flag=True, help="Drop the saved sources first.")
 @click.option("--allow-removed", is_flag=True, help="Accept that a file of the current release is gone or unreadable.")
 @click.option("--strict", is_flag=True, help="Fail if any file cannot be read, instead of publishing the others.")
+@workers_option
+@click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster instead, as in tcp://127.0.0.1:8786.")
 @home_option
-def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, strict: bool, home: Home) -> None:
+def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
     """Build and publish the dataset from the home's inbox, its saved sources and these files and folders.
 
     The paths join the saved sources once the run succeeds. A home that has never had input gets a packaged sample.
@@ -59,7 +66,7 @@ def run(paths: tuple[str, ...], replace: bool, allow_removed: bool, strict: bool
     from pipelines.execute import run_pipeline
 
     try:
-        is_new = run_pipeline(home, absolute, replace=replace, allow_removed=allow_removed, strict=strict)
+        is_new = run_pipeline(home, absolute, **options)
     except ClaimbaseError as error:
         kept = "; the current release is unchanged" if home.current.exists() else ""
         raise ClaimbaseError(f"{error}\nNothing was published{kept}.") from error
@@ -91,16 +98,17 @@ def sql(query: str, format_name: str, home: Home) -> None:
 @click.option("--aliases", metavar="FILE", help="More spellings for the keys, as in a home's aliases.toml.")
 @click.option("--model", metavar="DIR", help="A model that `claimbase train` wrote.  [default: the packaged one]")
 @click.option("--column", "columns", multiple=True, metavar="FIELD=NAME", help="As in abstract=Résumé. Repeatable.")
-def extract(paths: tuple[str, ...], aliases: str | None, model: str | None, columns: tuple[str, ...]) -> None:
+@workers_option
+def extract(
+    paths: tuple[str, ...], aliases: str | None, model: str | None, columns: tuple[str, ...], workers: int | None
+) -> None:
     """Print one JSON line per claim in these files and folders; - is standard input.
 
     Needs no home, and merges no copies.
     """
-    from claimbase.claims.extraction import Extractor
     from pipelines.cli.extract import named_columns, print_claims
 
-    mapping = named_columns(columns)
-    print_claims(paths, Extractor.load(model=model, aliases=aliases), mapping)
+    print_claims(paths, named_columns(columns), model=model, aliases=aliases, worker_count=workers or 0)
 
 
 @main.command(

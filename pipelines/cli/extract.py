@@ -5,20 +5,25 @@ import json
 import logging
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from claimbase import readers
-from claimbase.claims.extraction import Extractor
 from claimbase.discovery import demand_existing, find_files
 from claimbase.errors import ClaimbaseError, listed
+from claimbase.names.aliases import Aliases, load_aliases
+from claimbase.names.keys import KEY_COLUMNS
+from claimbase.progress import Progress
 from claimbase.readers.columns import Columns
 from claimbase.readers.fields import FIELDS
+from claimbase.reading.model import ModelFiles
+from claimbase.shards import Workers
+from claimbase.shards.functions import CLAIM_FIELDS, extract_raw_shard
 from pipelines.cli.terminal import printable
 
 logger = logging.getLogger("claimbase.extract")
+_COLUMNS = ("source_id", *CLAIM_FIELDS)
 
 
 def named_columns(options: Sequence[str]) -> Columns:
@@ -30,28 +35,45 @@ def named_columns(options: Sequence[str]) -> Columns:
     return Columns(mapping)
 
 
-def print_claims(paths: Sequence[str], extractor: Extractor, columns: Columns | None = None) -> None:
+def print_claims(
+    paths: Sequence[str], columns: Columns, *, model: str | None, aliases: str | None, worker_count: int
+) -> None:
     """An unreadable file is reported at the end, so that it costs none of the others."""
     demand_existing([path for path in paths if path != "-"])
-    problems = []
-    for parsed in _files(paths, columns):
-        if parsed.error:
-            problems.append(f"Cannot read {parsed.file}: {parsed.error}")
-        for warning in parsed.warnings():
-            logger.warning("%s: %s", parsed.file, warning)
-        for ordinal, record in enumerate(parsed.records, 1):
-            for claim in extractor.extract(record.raw_text) if record.raw_text and not record.reason else []:
-                row = {"source_id": readers.source_id(record, parsed.file, ordinal), **asdict(claim)}
-                print(printable(json.dumps(row, ensure_ascii=False)))
+    files = ModelFiles.read(Path(model)) if model else None
+    names = load_aliases(Path(aliases)) if aliases else None
+    problems: list[str] = []
+    with Workers(worker_count) as workers:
+        for rows in workers.map(extract_raw_shard, _texts(paths, columns, problems), files):
+            claims = (dict(zip(_COLUMNS, row, strict=True)) for row in rows if row[1])
+            sys.stdout.write("".join(_line(claim, names) for claim in claims))
     if problems:
         raise ClaimbaseError(listed(problems))
 
 
-def _files(paths: Sequence[str], columns: Columns | None) -> Iterator[readers.ParsedFile]:
+def _line(claim: dict[str, object], aliases: Aliases | None) -> str:
+    if aliases:
+        claim |= {column: make(claim[phrase], aliases) for column, (phrase, make) in KEY_COLUMNS.items()}
+    return printable(json.dumps(claim, ensure_ascii=False)) + "\n"
+
+
+def _texts(paths: Sequence[str], columns: Columns, problems: list[str]) -> Iterator[tuple[str, str]]:
+    for report, records in _files(paths, columns):
+        for ordinal, record in enumerate(records, 1):
+            if record.raw_text and not record.reason:
+                yield readers.source_id(record, report.file, ordinal), record.raw_text
+        if report.error:
+            problems.append(f"Cannot read {report.file}: {report.error}")
+        for warning in report.warnings():
+            logger.warning("%s: %s", report.file, warning)
+
+
+def _files(paths: Sequence[str], columns: Columns) -> Iterator[readers.Reading]:
     for name in paths:
         if name == "-":
-            yield from readers.read_stream(io.BytesIO(sys.stdin.buffer.read()), "stdin", columns)
+            parts = readers.read_stream(io.BytesIO(sys.stdin.buffer.read()), "stdin", columns)
+            yield from ((part, iter(part.records)) for part in parts)
             continue
         path = Path(name).expanduser()
         for file in find_files([path]) if path.is_dir() else [path]:
-            yield from readers.read_path(file, columns=columns)
+            yield from readers.stream_path(file, None, columns, Progress(f"records of {file}").advance)

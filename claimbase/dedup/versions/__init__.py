@@ -1,6 +1,8 @@
 """Links the versions of a paper: by identifier, by title and by text."""
 
 from collections.abc import Sequence
+from itertools import starmap
+from pathlib import Path
 
 import polars as pl
 
@@ -9,51 +11,63 @@ from claimbase.dedup.versions.candidates import sharing_a_key, sharing_phrases
 from claimbase.dedup.versions.identifiers import SCHEMES, identifiers_of, is_publishers_doi
 from claimbase.dedup.versions.papers import join_into_papers
 from claimbase.dedup.versions.primary import with_papers
-from claimbase.dedup.versions.resemblance import compare, title_key
-from claimbase.tables import ABSTRACTS, LINKS
+from claimbase.dedup.versions.resemblance import compare, title_key, without_hopeless
+from claimbase.shelf import Shelf, Texts, open_shelf
+from claimbase.tables import LINKS
 
+_IDS = ("abstract_id", "other_abstract_id")
 _MOST_VERSIONS = 50
 _MOST_TITLES_OF_A_DOI = 3
 _MOST_IDS_OF_A_TEXT = 2
 
 
 def link_versions(
-    records: pl.DataFrame, abstracts: pl.DataFrame, prefer: Sequence[str] = ()
+    records: pl.DataFrame,
+    abstracts: pl.DataFrame,
+    prefer: Sequence[str] = (),
+    *,
+    texts: Texts | None = None,
+    folder: Path | None = None,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The `abstracts` table with its papers, and the `links` table. `prefer` ranks the files, best first."""
-    positions = abstracts.select("abstract_id", text=pl.int_range(pl.len()))
-    copies = records.drop("raw_text").join(positions, on="abstract_id")
+    """`abstracts` with its papers, and the `links` table.
+
+    `prefer` ranks the files, best first. `texts` stands in for the column `text`, and `folder` takes scratch files.
+    """
+    texts = abstracts["text"] if texts is None else texts
+    positions = abstracts.select("abstract_id", text=pl.int_range(pl.len(), dtype=pl.Int32))
+    copies = records.select("abstract_id", "file", "source_id", "title", "status", "doi", "url")
+    copies = copies.join(positions, on="abstract_id")
     titles = copies.group_by("abstract_id").agg(pl.col("title").min())
     any_title = pl.col("abstract_id").replace_strict(titles["abstract_id"], titles["title"])
-    texts = abstracts.select("text", title=pl.coalesce("title", any_title))
+    labels = abstracts.select("abstract_id", title=pl.coalesce("title", any_title))
     identifiers = identifiers_of(copies)
 
-    links = _links(texts, identifiers)
+    with open_shelf(folder) as shelf:
+        links = _links(texts, labels, identifiers, shelf)
     papers, holds = join_into_papers(abstracts.height, links, identifiers)
     is_published = positions["text"].is_in(identifiers.filter(is_publishers_doi())["text"].implode())
     versions = abstracts.with_columns(paper=pl.Series(papers, dtype=pl.Int64), is_published=is_published)
-    versions = with_papers(versions, copies, prefer)
-    return ABSTRACTS.conform(versions), _table(links.filter(pl.Series(holds, dtype=pl.Boolean)), versions)
+    versions = with_papers(versions, texts, copies, prefer).drop("paper", "is_published")
+    return versions, _table(links.filter(pl.Series(holds, dtype=pl.Boolean)), versions)
 
 
-def _links(texts: pl.DataFrame, identifiers: pl.DataFrame) -> pl.DataFrame:
+def _links(texts: Texts, labels: pl.DataFrame, identifiers: pl.DataFrame, shelf: Shelf) -> pl.DataFrame:
     """Pairs of positions with their evidence, the strongest first."""
-    titles = texts.select(text=pl.int_range(pl.len()), key=title_key(pl.col("title")))
+    titles = labels.select(text=pl.int_range(pl.len(), dtype=pl.Int32), key=title_key(pl.col("title")))
     named = sharing_a_key(_telling(identifiers, titles), most=_MOST_VERSIONS).select(
         "left", "right", scheme=pl.col("key").struct["scheme"], identifier=pl.col("key").struct["identifier"]
     )
     named = named.sort(pl.col("scheme").cast(pl.Enum(SCHEMES)), "identifier").unique(["left", "right"], keep="first")
-    pairs = pl.concat(
-        found.select("left", "right", is_forced=is_forced)
-        for found, is_forced in [(named, True), (sharing_a_key(titles), True), (sharing_phrases(texts["text"]), False)]
-    )
-    pairs = pairs.group_by("left", "right").agg(pl.col("is_forced").any()).sort("left", "right")
+    worded_alike = without_hopeless(texts, sharing_phrases(texts, shelf), shelf)
+    pairs = pl.concat(found.select("left", "right") for found in (named, sharing_a_key(titles), worded_alike))
+    sides = [pl.lit(labels["abstract_id"]).gather(pl.col(side)) for side in ("left", "right")]
     return (
-        compare(texts, pairs)
+        compare(texts, labels["title"], pairs.unique().sort("left", "right"))
         .join(named, on=["left", "right"], how="left")
         .with_columns(evidence=pl.coalesce("scheme", "resemblance"))
         .drop_nulls("evidence")
-        .sort(pl.col("identifier").is_null(), pl.col("evidence") == "text", -pl.col("similarity"), "left", "right")
+        .with_columns(abstract_id=pl.min_horizontal(sides), other_abstract_id=pl.max_horizontal(sides))
+        .sort(pl.col("identifier").is_null(), pl.col("evidence") == "text", -pl.col("similarity"), *_IDS)
     )
 
 
@@ -68,11 +82,8 @@ def _telling(identifiers: pl.DataFrame, titles: pl.DataFrame) -> pl.DataFrame:
 
 
 def _table(links: pl.DataFrame, versions: pl.DataFrame) -> pl.DataFrame:
-    left, right = (versions["abstract_id"].gather(links[side]) for side in ("left", "right"))
     table = links.with_columns(
-        link_id=pl.Series(map(ids.link_id, left, right), dtype=pl.String),
+        link_id=pl.Series(starmap(ids.link_id, links.select(_IDS).iter_rows()), dtype=pl.String),
         paper_id=versions["paper_id"].gather(links["left"]),
-        abstract_id=left,
-        other_abstract_id=right,
     )
-    return LINKS.conform(table.sort("abstract_id", "other_abstract_id"))
+    return LINKS.conform(table.sort(_IDS))

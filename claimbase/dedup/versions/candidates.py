@@ -1,9 +1,13 @@
 """Pairs of texts that are worth comparing, found in linear time."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import polars as pl
 
 from claimbase.dedup.versions.words import rarity, word_batches
+from claimbase.progress import Progress
+from claimbase.shelf import Shelf, Texts
 
 # A pair must share three word 3-grams whose rarities add up to 7. Commoner ones, such as "in this paper", say nothing,
 # and whether more than `MOST_TEXTS` share them would depend on what else is in the dataset.
@@ -12,22 +16,30 @@ _LEAST_RARITY = 7
 MOST_TEXTS = 10
 """What more texts share is an idiom or boilerplate."""
 _TEXT_BITS = 26
-_PARTS = 16
+_TEXTS_PER_PART = 20_000
 _MIX = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 
 
-def sharing_phrases(texts: pl.Series) -> pl.DataFrame:
+def sharing_phrases(texts: Texts, shelf: Shelf) -> pl.DataFrame:
     """Positions in `texts`: `left`, and `right`, which is greater."""
-    parts: list[list[np.ndarray]] = [[] for _ in range(_PARTS)]
-    for start, _, words in word_batches(texts):
-        keys = _phrase_keys(words, start)
-        bounds = np.searchsorted(keys, np.arange(1, _PARTS, dtype=np.uint64) * np.uint64(2**64 // _PARTS))
-        for part, piece in zip(parts, np.split(keys, bounds), strict=True):
-            part.append(piece)
-    pairs = np.concatenate([np.empty(0, np.uint64), *(_pairs(np.concatenate(part)) for part in parts if part)])
-    pairs, shared = np.unique(pairs, return_counts=True)
-    left, right = np.divmod(pairs[shared >= _LEAST_SHARED].astype(np.int64), 2**_TEXT_BITS)
-    return pl.DataFrame({"left": left, "right": right})
+    parts = 1 + len(texts) // _TEXTS_PER_PART
+    pairs = (np.sort(_pairs(part)) for part in _regrouped(_all_phrase_keys(texts), 2**64, parts, shelf))
+    found = [np.empty(0, np.uint64)]
+    for part in _regrouped(pairs, len(texts) << _TEXT_BITS, parts, shelf):
+        distinct, shared = np.unique(part, return_counts=True)
+        found.append(distinct[shared >= _LEAST_SHARED])
+    left, right = np.divmod(np.concatenate(found), np.uint64(2**_TEXT_BITS))
+    return pl.DataFrame({"left": left.astype(np.int32), "right": right.astype(np.int32)})
+
+
+def _regrouped(arrays: Iterable[np.ndarray], limit: int, parts: int, shelf: Shelf) -> Iterator[np.ndarray]:
+    """The numbers of sorted arrays, all below `limit`, by equal ranges. One range at a time is in memory."""
+    bounds = np.array([limit * part // parts for part in range(parts)], np.uint64)
+    shelved = [(shelf.put(array), [*array.searchsorted(bounds), len(array)]) for array in arrays]
+    for part in range(parts):
+        numbers = np.concatenate([np.empty(0, np.uint64), *(a.read(*cuts[part : part + 2]) for a, cuts in shelved)])
+        if len(numbers):
+            yield numbers
 
 
 def sharing_a_key(keys: pl.DataFrame, most: int = MOST_TEXTS) -> pl.DataFrame:
@@ -35,6 +47,13 @@ def sharing_a_key(keys: pl.DataFrame, most: int = MOST_TEXTS) -> pl.DataFrame:
     keys = keys.select("text", "key").drop_nulls().unique().filter(pl.len().over("key").is_between(2, most))
     pairs = keys.rename({"text": "left"}).join(keys.rename({"text": "right"}), on="key")
     return pairs.filter(pl.col("left") < pl.col("right")).select("left", "right", "key")
+
+
+def _all_phrase_keys(texts: Texts) -> Iterator[np.ndarray]:
+    progress = Progress("texts indexed", len(texts))
+    for start, count, words in word_batches(texts):
+        yield _phrase_keys(words, start)
+        progress.advance(count)
 
 
 def _phrase_keys(frame: pl.DataFrame, first_text: int) -> np.ndarray:

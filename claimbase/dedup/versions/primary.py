@@ -6,7 +6,9 @@ from fnmatch import fnmatchcase
 
 import polars as pl
 
+from claimbase.batches import batch_spans
 from claimbase.dedup.versions.identifiers import arxiv_version
+from claimbase.shelf import Texts
 from claimbase.tables import METADATA
 
 logger = logging.getLogger(__name__)
@@ -16,7 +18,7 @@ _NOT_ACCEPTED = r"(?i)\b(?:not|submi|reject|withdraw)"
 _UNDER_REVIEW = r"(?i)anonym|(?:upon|after) (?:\w+ )?(?:acceptance|publication)|supplement"
 
 
-def with_papers(versions: pl.DataFrame, copies: pl.DataFrame, prefer: Sequence[str]) -> pl.DataFrame:
+def with_papers(versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, prefer: Sequence[str]) -> pl.DataFrame:
     """Fills `paper_id` and `is_primary`. `versions` has `paper` and `is_published`; `copies` are their records."""
     files = copies["file"].unique().to_list()
     for pattern in prefer:
@@ -26,13 +28,18 @@ def with_papers(versions: pl.DataFrame, copies: pl.DataFrame, prefer: Sequence[s
         file: next((n for n, pattern in enumerate(prefer) if _matches(file, pattern)), len(prefer)) for file in files
     }
     status = pl.col("status")
-    best = copies.group_by("abstract_id").agg(
-        rank=pl.col("file").replace_strict(ranks, return_dtype=pl.Int32).min(),
-        arxiv_version=arxiv_version().max(),
-        is_accepted=(status.str.contains(_ACCEPTED) & ~status.str.contains(_NOT_ACCEPTED)).any(),
+    several = versions.with_row_index("position").filter(pl.len().over("paper") > 1)
+    best = (
+        copies.join(several, on="abstract_id", how="semi")
+        .group_by("abstract_id")
+        .agg(
+            rank=pl.col("file").replace_strict(ranks, return_dtype=pl.Int32).min(),
+            arxiv_version=arxiv_version().max(),
+            is_accepted=(status.str.contains(_ACCEPTED) & ~status.str.contains(_NOT_ACCEPTED)).any(),
+        )
     )
-    year, date, text = pl.coalesce(pl.col("date").dt.year(), "year"), pl.col("date"), pl.col("text")
-    several = versions.filter(pl.len().over("paper") > 1).join(best, on="abstract_id")
+    year, date = pl.coalesce(pl.col("date").dt.year(), "year"), pl.col("date")
+    several = several.hstack(_signs_of_finish(texts, several["position"])).join(best, on="abstract_id")
     criteria = [
         -pl.col("rank"),
         year,
@@ -41,10 +48,10 @@ def with_papers(versions: pl.DataFrame, copies: pl.DataFrame, prefer: Sequence[s
         pl.col("is_accepted") | pl.col("is_published"),
         pl.col("arxiv_version"),
         date,
-        ~text.str.contains(_UNDER_REVIEW),
-        text.str.contains(r"https?://|github\."),
+        ~pl.col("is_under_review"),
+        pl.col("has_link"),
         pl.sum_horizontal(pl.col(column.name).is_not_null() for column in METADATA),
-        text.str.len_chars(),
+        pl.col("length"),
         pl.col("abstract_id"),
     ]
     primary = several.sort(criteria, descending=True, nulls_last=True).unique("paper", keep="first")
@@ -56,6 +63,20 @@ def with_papers(versions: pl.DataFrame, copies: pl.DataFrame, prefer: Sequence[s
 
     return versions.with_columns(
         paper_id="p" + chosen(oldest).str.slice(1), is_primary=pl.col("abstract_id") == chosen(primary)
+    )
+
+
+def _signs_of_finish(texts: Texts, positions: pl.Series) -> pl.DataFrame:
+    text = pl.col("text")
+    return pl.concat(
+        texts.gather(positions.slice(*span).to_numpy())
+        .to_frame("text")
+        .select(
+            is_under_review=text.str.contains(_UNDER_REVIEW),
+            has_link=text.str.contains(r"https?://|github\."),
+            length=text.str.len_chars(),
+        )
+        for span in batch_spans(len(positions) or 1)
     )
 
 

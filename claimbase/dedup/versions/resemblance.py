@@ -3,7 +3,9 @@
 import polars as pl
 
 from claimbase.dedup.versions.boilerplate import share_only_boilerplate, without_known_boilerplate
-from claimbase.dedup.versions.words import cosines, rarity
+from claimbase.dedup.versions.words import cosines, cosines_by_block, rarity
+from claimbase.progress import Progress
+from claimbase.shelf import Shelf, Texts
 
 # These and the weights in `_score` were chosen on labelled pairs: see docs/versions.md.
 _LEAST_SCORE = 0.555
@@ -39,20 +41,24 @@ def title_key(title: pl.Expr) -> pl.Expr:
     return pl.when(plain.str.count_matches(r"\p{Han}{2}|\w+") >= 3).then(plain.str.replace_all(r"[^\w+]|_", ""))
 
 
-def compare(texts: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Adds `similarity`, `title_similarity` and `resemblance`: "title", "text" or null.
-
-    `pairs` has `left` and `right`, which are positions in `texts`, and `is_forced`. Others are dropped if hopeless.
-    """
-    pairs = pairs.filter(pl.col("is_forced") | (_cosines(texts["text"], pairs) >= _HOPELESS))
-    return pl.concat(
-        _judged(texts, pairs.slice(start, _BATCH_PAIRS)) for start in range(0, pairs.height or 1, _BATCH_PAIRS)
-    )
+def without_hopeless(texts: Texts, pairs: pl.DataFrame, shelf: Shelf) -> pl.DataFrame:
+    """`pairs` has `left` and `right`, which are positions in `texts`."""
+    similarity = cosines_by_block(texts, pairs["left"].to_numpy(), pairs["right"].to_numpy(), shelf)
+    return pairs.filter(similarity >= _HOPELESS)
 
 
-def _judged(texts: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+def compare(texts: Texts, titles: pl.Series, pairs: pl.DataFrame) -> pl.DataFrame:
+    """Adds `similarity`, `title_similarity` and `resemblance`: "title", "text" or null."""
+    judged, progress = [], Progress("pairs compared", pairs.height)
+    for start in range(0, pairs.height or 1, _BATCH_PAIRS):
+        judged.append(_judged(texts, titles, pairs.slice(start, _BATCH_PAIRS)))
+        progress.advance(judged[-1].height)
+    return pl.concat(judged)
+
+
+def _judged(texts: Texts, titles: pl.Series, pairs: pl.DataFrame) -> pl.DataFrame:
     needed = pl.concat([pairs["left"], pairs["right"]]).unique().sort()
-    traits = _traits(texts.select("text", "title")[needed])
+    traits = _traits(pl.DataFrame({"text": texts.gather(needed.to_numpy()), "title": titles.gather(needed)}))
     local = pl.DataFrame({side: needed.search_sorted(pairs[side]).cast(pl.Int64) for side in ("left", "right")})
     both = pairs.hstack(traits[local["left"]]).hstack(traits[local["right"]].select(pl.all().name.prefix("other_")))
     both = both.with_columns(

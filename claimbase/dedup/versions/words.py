@@ -13,15 +13,19 @@ import numpy.typing as npt
 import polars as pl
 from scipy import sparse
 
+from claimbase.progress import Progress
+from claimbase.shelf import Shelf, Texts
+
 RARITY_FILE = Path(__file__).with_name("rarity.parquet")
 RAREST = 9.0
 """The rarity, -ln(share of abstracts), of a word that is not in the table."""
 _BATCH_TEXTS = 4000
 _BATCH_PAIRS = 20_000
+_BLOCK_TEXTS = 50_000
 _COLUMNS = 2**31 - 1
 _FOLDED = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(range(128, 256))
 
-Indices = npt.NDArray[np.int64]
+Indices = npt.NDArray[np.integer]
 
 
 def words_of(texts: pl.Series) -> pl.DataFrame:
@@ -33,10 +37,10 @@ def words_of(texts: pl.Series) -> pl.DataFrame:
     return frame.explode("word").filter(pl.col("word") != "")
 
 
-def word_batches(texts: pl.Series) -> Iterator[tuple[int, int, pl.DataFrame]]:
+def word_batches(texts: Texts) -> Iterator[tuple[int, int, pl.DataFrame]]:
     """Each with the position of its first text, and how many it has."""
     for start in range(0, len(texts), _BATCH_TEXTS):
-        batch = texts.slice(start, _BATCH_TEXTS)
+        batch = texts.gather(np.arange(start, min(start + _BATCH_TEXTS, len(texts))))
         yield start, len(batch), words_of(batch)
 
 
@@ -69,10 +73,41 @@ def cosines(texts: pl.Series, left: Indices, right: Indices) -> npt.NDArray[np.f
     """For each pair of positions in `texts`, from 0 to 1."""
     needed, positions = np.unique(np.concatenate([left, right]), return_inverse=True)
     rows = vectors(texts.gather(needed))
+    return _products(rows, positions[: len(left)], rows, positions[len(left) :])
+
+
+def cosines_by_block(texts: Texts, left: Indices, right: Indices, shelf: Shelf) -> npt.NDArray[np.float64]:
+    """As `cosines`, with two blocks of texts in memory at a time."""
+    is_needed = np.zeros(len(texts), bool)
+    is_needed[left] = is_needed[right] = True
+    needed, shelved = np.flatnonzero(is_needed), []
+    progress = Progress("texts weighed", len(needed))
+    for start in range(0, len(needed), _BLOCK_TEXTS):
+        rows = vectors(texts.gather(needed[start : start + _BLOCK_TEXTS]))
+        shelved.append([shelf.put(array) for array in (rows.data, rows.indices, rows.indptr)])
+        progress.advance(rows.shape[0])
+
+    def load(block: int) -> sparse.csr_array:
+        weights, columns, starts = (array.read() for array in shelved[block])
+        return sparse.csr_array((weights, columns, starts), shape=(len(starts) - 1, _COLUMNS))
+
+    block_of, row_of = np.divmod(is_needed.cumsum(dtype=np.int32) - 1, _BLOCK_TEXTS)
+    found, progress = np.empty(len(left)), Progress("pairs sifted", len(left))
+    for one in range(len(shelved)):
+        pairs, rows = np.flatnonzero(block_of[left] == one), load(one)
+        others = block_of[right[pairs]]
+        for other in np.unique(others):
+            here = pairs[others == other]
+            found[here] = _products(rows, row_of[left[here]], load(other), row_of[right[here]])
+            progress.advance(len(here))
+    return found
+
+
+def _products(one: sparse.csr_array, left: Indices, other: sparse.csr_array, right: Indices) -> npt.NDArray[np.float64]:
     found = [np.empty(0)]
     for start in range(0, len(left), _BATCH_PAIRS):
-        one, other = (rows[side[start : start + _BATCH_PAIRS]] for side in np.split(positions, 2))
-        found.append(one.multiply(other).sum(axis=1, dtype=np.float64))
+        batch = slice(start, start + _BATCH_PAIRS)
+        found.append(one[left[batch]].multiply(other[right[batch]]).sum(axis=1, dtype=np.float64))
     return np.concatenate(found).round(3).clip(0, 1)
 
 

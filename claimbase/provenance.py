@@ -1,0 +1,41 @@
+"""What computed a result. Stored work is used again only by the same code."""
+
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from claimbase import __version__, ids
+from claimbase.disk import sha256_of
+
+_SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".onnx", ".parquet")
+_WORKER_LIBRARIES = ["ftfy", "onnxruntime"]
+_COORDINATOR_LIBRARIES = ["bibtexparser", "jmespath", "numpy", "openpyxl", "polars", "pyarrow", "python-dateutil"]
+_COORDINATOR_LIBRARIES += ["scipy", "xlrd"]
+
+
+@cache
+def installation() -> dict[str, str]:
+    """All that a shard's rows depend on. The code includes the packaged rules, lexicons and model."""
+    return {
+        "claimbase": __version__,
+        "claimbase's code": folder_digest(Path(__file__).parent),
+        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        **_versions(_WORKER_LIBRARIES),
+    }
+
+
+@cache
+def code_digest() -> str:
+    """All that any stage's rows depend on, besides its input and the settings."""
+    return ids.digest(repr(installation() | _versions(_COORDINATOR_LIBRARIES)))
+
+
+def folder_digest(folder: Path) -> str:
+    files = sorted(file for file in folder.rglob("[!.]*") if file.suffix in _SOURCE_SUFFIXES)
+    return ids.digest(repr([(file.relative_to(folder).as_posix(), sha256_of(file)) for file in files]))
+
+
+def _versions(libraries: Iterable[str]) -> dict[str, str]:
+    return {library: version(library) for library in libraries}

@@ -1,0 +1,93 @@
+"""Each input file's records, kept in the cache for as long as the file, the code and the column names stay the same."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+from pydantic import BaseModel, ValidationError
+
+from claimbase import ids, readers
+from claimbase.batches import BATCH_ROWS, batch_spans, write_parquet
+from claimbase.disk import remove_all_but, sha256_of, write_text
+from claimbase.errors import ClaimbaseError
+from claimbase.home import Home
+from claimbase.progress import Progress
+from claimbase.provenance import code_digest
+from claimbase.readers.columns import Columns
+from claimbase.readers.record import Record
+from claimbase.readers.report import FileReport
+from claimbase.settings import load_settings
+from claimbase.tables import METADATA, PARSED_RECORDS
+
+
+class _Note(BaseModel):
+    sha256: str | None
+    """Of the Parquet file beside it."""
+    reports: list[FileReport]
+
+
+@dataclass(frozen=True, slots=True)
+class CachedFile:
+    file: str
+    sha256: str | None
+    reports: list[FileReport]
+    """One, or one for each member of a zip."""
+    path: Path
+    is_reused: bool
+
+    def batches(self, columns: list[str]) -> Iterator[pl.DataFrame]:
+        rows = pl.scan_parquet(self.path, glob=False)
+        # A file may turn out to be unreadable after it has given records.
+        if unreadable := [report.file for report in self.reports if report.error]:
+            rows = rows.filter(~pl.col("file").is_in(unreadable))
+        for span in batch_spans(sum(report.count for report in self.reports)):
+            yield rows.select(columns).slice(*span).collect()
+
+
+class FileCache:
+    def __init__(self, home: Home) -> None:
+        self._home, self._folder = home, home.cache / "files"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        mapping = load_settings(home).columns
+        self._columns, self.settings = Columns(mapping), repr(mapping)
+
+    def get(self, file: str, sha256: str | None) -> CachedFile:
+        path = self._folder / f"{ids.digest(repr((file, sha256, code_digest(), self.settings)))}.parquet"
+        if sha256 and (note := _load(path)):
+            return CachedFile(file, sha256, note.reports, path, is_reused=True)
+        reports: list[FileReport] = []
+        write_parquet(path, PARSED_RECORDS, self._read(file, reports))
+        if sha256_of(self._home.locate(file)) != sha256:
+            raise ClaimbaseError(f"{file} changed while it was being read. Run again once it is complete.")
+        if not any(report.error for report in reports if report.file == file):  # the cause may be a passing one
+            write_text(path.with_suffix(".json"), _Note(sha256=sha256_of(path), reports=reports).model_dump_json())
+        return CachedFile(file, sha256, reports, path, is_reused=False)
+
+    def prune(self, kept: list[CachedFile]) -> None:
+        remove_all_but(self._folder, [path for file in kept for path in (file.path, file.path.with_suffix(".json"))])
+
+    def _read(self, file: str, reports: list[FileReport]) -> Iterator[pl.DataFrame]:
+        progress = Progress(f"records of {file}")
+        for report, records in readers.stream_path(self._home.locate(file), file, self._columns, progress.advance):
+            reports.append(report)
+            rows = (_row(record, report.file, ordinal) for ordinal, record in enumerate(records, 1))
+            while batch := list(islice(rows, BATCH_ROWS)):
+                yield pl.DataFrame(batch, PARSED_RECORDS.schema, orient="row")
+
+
+def _load(path: Path) -> _Note | None:
+    try:
+        note = _Note.model_validate_json(path.with_suffix(".json").read_bytes())
+    except (OSError, ValidationError):
+        return None
+    return note if note.sha256 == sha256_of(path) else None
+
+
+def _row(record: Record, file: str, ordinal: int) -> tuple[object, ...]:
+    metadata = [getattr(record, column.name) for column in METADATA]
+    record_id = ids.record_id(record.raw_text, record.source_id, *metadata)
+    text_id = ids.abstract_id(record.raw_text) if record.raw_text and not record.reason else None
+    source_id = readers.source_id(record, file, ordinal)
+    return record_id, file, ordinal, source_id, *metadata, record.raw_text, record.reason, record.detail, text_id

@@ -1,0 +1,45 @@
+"""What the stages that work text by text have in common."""
+
+import logging
+from collections.abc import Callable, Iterator
+
+import polars as pl
+
+from claimbase.batches import batch_spans
+from claimbase.progress import Progress
+from claimbase.shards.cache import ShardCache
+from claimbase.shards.functions import Row
+from claimbase.shards.workers import Workers
+from claimbase.stages.effort import Effort
+
+logger = logging.getLogger(__name__)
+
+
+def fill_cache(
+    cache: ShardCache,
+    text_ids: pl.Series,
+    read: Callable[[int, int], pl.DataFrame],
+    workers: Workers,
+    function: Callable[..., list[Row]],
+    *common: object,
+) -> Effort:
+    """Computes the texts that the cache lacks.
+
+    `text_ids` has one id for each record, null where none is wanted. `read` gives the function's input for a span.
+    """
+    is_wanted = text_ids.is_not_null() & text_ids.is_first_distinct()
+    is_missing = is_wanted & ~cache.holds(text_ids)
+    effort = Effort("texts", reused=int(is_wanted.sum() - is_missing.sum()), computed=int(is_missing.sum()))
+    if effort.reused:
+        logger.info("  %s", f"{effort.reused:,} texts are in the cache, and {effort.computed:,} are new")
+
+    def missing() -> Iterator[Row]:
+        for span in batch_spans(len(text_ids)):
+            if is_missing.slice(*span).any():
+                yield from read(*span).filter(is_missing.slice(*span)).iter_rows()
+
+    progress = Progress("texts", effort.computed)
+    for rows in workers.map(function, missing(), *common) if effort.computed else ():
+        cache.add(rows)
+        progress.advance(len({row[0] for row in rows}))
+    return effort
