@@ -29,7 +29,7 @@ class HomeResource(dg.ConfigurableResource[Home]):
 class WorkersResource(dg.ConfigurableResource[Workers]):
     """Those that normalize and extract. With neither field set, claimbase.toml decides."""
 
-    home: dg.ResourceDependency[Home]
+    home: str
     count: int | None = Field(None, ge=0, description="Processes on this machine; 0 is one for each core.")
     scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
 
@@ -37,8 +37,8 @@ class WorkersResource(dg.ConfigurableResource[Workers]):
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workers]:
         count, scheduler = self.count, self.scheduler
         if count is None and scheduler is None:
-            with stage(self.home):
-                settings = load_settings(self.home)
+            with stage(home := Home.at(self.home)):
+                settings = load_settings(home)
             count, scheduler = settings.workers, settings.scheduler
         with choose_workers(count or 0, scheduler or "") as workers:
             yield workers

@@ -22,9 +22,12 @@ from claimbase.dedup.copies import merge_copies
 from claimbase.dedup.versions import link_versions
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from claimbase.stages.inputs import choose_inputs
-from claimbase.stages.normalize import normalize_records
-from claimbase.stages.parse import parse_files
+from claimbase.shards import Workers
+from claimbase.stages.inputs import build_raw_files
+from claimbase.stages.normalize import build_normalized_records
+from claimbase.stages.parse import build_records
+from claimbase.staging import Staging
+from claimbase.tables import NORMALIZED_RECORDS, PARSED_RECORDS
 from claimbase.training.labels import read_lines
 
 Linker = Callable[[pl.DataFrame, pl.DataFrame], Sequence[Hashable]]
@@ -109,11 +112,15 @@ def _merged(files: Iterable[Path]) -> tuple[pl.DataFrame, pl.DataFrame]:
     with tempfile.TemporaryDirectory() as folder:
         home = Home.at(folder).create()
         try:
-            inputs = choose_inputs(home, list(map(str, files)), replace=False, allow_removed=False, strict=True)
-            _, parsed = parse_files(home, *inputs)
-            return merge_copies(parsed, normalize_records(parsed))
+            build_raw_files(home, list(map(str, files)), strict=True)
+            build_records(home)
+            with Workers() as workers:
+                build_normalized_records(home, workers)
+            parsed, normalized = map(Staging.of(home).read, (PARSED_RECORDS, NORMALIZED_RECORDS))
         except ClaimbaseError as error:
             raise click.ClickException(str(error)) from error
+    records, abstracts = merge_copies(parsed, normalized)
+    return records, abstracts.with_columns(normalized["text"].filter(records["outcome"] == "kept"))
 
 
 def _pairs(keys: Iterable[Hashable]) -> int:

@@ -1,12 +1,14 @@
 """Tables that may not fit in memory, taken a batch of rows at a time."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
 import pyarrow.parquet
 
 from claimbase.disk import replacing
+from claimbase.lookahead import submitted_ahead
 from claimbase.tables import PUBLISHED, Table
 
 BATCH_ROWS = 20_000
@@ -31,9 +33,12 @@ def write_parquet(path: Path, table: Table, batches: Iterable[pl.DataFrame]) -> 
             use_dictionary=repetitive,
             write_statistics=repetitive,
         ) as writer,
+        ThreadPoolExecutor(1) as background,
     ):
-        for group in _evened(map(table.conform, batches)):
-            writer.write_table(group.rechunk().to_arrow())
+        # One group is compressed while the next is made.
+        groups = (group.rechunk().to_arrow() for group in _evened(map(table.conform, batches)))
+        for written in submitted_ahead((background.submit(writer.write_table, group) for group in groups), lambda: 1):
+            written.result()
 
 
 def _evened(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+_as_json = json.JSONEncoder(default=str).encode
+
 
 def digest(text: str) -> str:
     """80 bits: a collision among 100 million texts has odds below one in 100 million."""
@@ -10,7 +12,7 @@ def digest(text: str) -> str:
 
 
 def record_id(raw_text: str | None, *metadata: object) -> str:
-    return "r" + digest(json.dumps(metadata, default=str) + (raw_text or ""))
+    return "r" + digest(_as_json(metadata) + (raw_text or ""))
 
 
 def abstract_id(raw_text: str) -> str:

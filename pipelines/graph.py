@@ -14,14 +14,13 @@ JOB_NAME = "build_dataset"
 
 def build_definitions(home: Home) -> dg.Definitions:
     job = dg.define_asset_job(JOB_NAME, description="Reads the sources, and publishes a validated release.")
-    folder = HomeResource(path=str(home.root))
     return dg.Definitions(
         assets=[raw_files, records, normalized_records, abstracts, claims, warehouse],
         asset_checks=[*suite_checks, files_readable],
         jobs=[job],
         schedules=[daily_schedule(home, JOB_NAME)],
         sensors=[sources_sensor(home, JOB_NAME)],
-        resources={"home": folder, "workers": WorkersResource(home=folder)},
+        resources={"home": HomeResource(path=str(home.root)), "workers": WorkersResource(home=str(home.root))},
         # One process per step would add seconds to each, and could not share the home's lock.
         executor=dg.in_process_executor,
     )

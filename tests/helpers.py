@@ -1,19 +1,25 @@
 import json
+import shutil
+import socket
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
+import pytest
 from click.testing import CliRunner
 from hypothesis import strategies as st
 
-from claimbase.dedup.copies import merge_copies
-from claimbase.dedup.versions import link_versions
-from claimbase.dedup.versions.matches import match_claims
-from claimbase.settings import load_settings
-from claimbase.stages.extract import extract_claims
-from claimbase.stages.inputs import choose_inputs
-from claimbase.stages.normalize import normalize_records
-from claimbase.stages.parse import parse_files
+from claimbase.home import Home
+from claimbase.shards import Workers
+from claimbase.stages.extract import build_claims
+from claimbase.stages.inputs import build_raw_files
+from claimbase.stages.merge import build_abstracts
+from claimbase.stages.normalize import build_normalized_records
+from claimbase.stages.parse import build_records
+from claimbase.staging import Staging
+from claimbase.tables import TABLES
 from pipelines.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -60,25 +66,55 @@ def write_jsonl(path, *records):
     return path
 
 
+def build(home, *paths, workers=None):
+    """The stages without Dagster. Gives the effort of each."""
+    with workers or Workers(1) as workers:
+        return {
+            "raw_files": build_raw_files(home, list(map(str, paths))),
+            "records": build_records(home),
+            "normalized_records": build_normalized_records(home, workers),
+            "abstracts": build_abstracts(home),
+            "claims": build_claims(home, workers),
+        }
+
+
+def staged(home):
+    return {name: Staging.of(home).read(table) for name, table in TABLES.items()}
+
+
 def build_tables(home, *paths):
-    """The stages without Dagster."""
-    raw_files, plan = choose_inputs(home, list(map(str, paths)), replace=False, allow_removed=False)
-    files, parsed = parse_files(home, raw_files, plan)
-    normalized = normalize_records(parsed)
-    records, abstracts = merge_copies(parsed, normalized)
-    abstracts, links = link_versions(records, abstracts, load_settings(home).prefer)
-    claims = extract_claims(abstracts, records, normalized)
-    return {
-        "raw_files": raw_files,
-        "files": files,
-        "parsed_records": parsed,
-        "normalized_records": normalized,
-        "records": records,
-        "abstracts": abstracts,
-        "links": links,
-        "claims": claims,
-        "claim_matches": match_claims(claims),
-    }
+    build(home, *paths)
+    return staged(home)
+
+
+def cold_build(home, folder):
+    """Another home with the same inbox and settings, built without a cache."""
+    skipped = shutil.ignore_patterns("cache", "dagster", "releases", "current")
+    build(cold := Home.at(shutil.copytree(home.root, folder / "cold", ignore=skipped)).create())
+    return cold
+
+
+def table_bytes(home):
+    return {name: Staging.of(home).path(table).read_bytes() for name, table in TABLES.items()}
+
+
+def numbered_abstracts(count):
+    return [f"Method {n} is {n % 90 + 2}x faster than Heron, and gains {n}.5% on Reef." for n in range(count)]
+
+
+def wait_for(condition, what):
+    deadline = time.monotonic() + 240
+    while time.monotonic() < deadline:
+        with suppress(OSError):
+            if condition():
+                return
+        time.sleep(0.05)
+    pytest.fail(f"gave up waiting for {what}")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def cli(*arguments, **options):

@@ -10,7 +10,6 @@ import pytest
 
 from benchmarks.accuracy import load_labels
 from benchmarks.scoring import figures, pair_up
-from claimbase.dedup.versions import link_versions
 from claimbase.readers import load_text, parse, read_path
 from claimbase.reading.confidence import CALIBRATED_FIELDS
 from claimbase.text.normalize import normalize
@@ -72,7 +71,7 @@ def test_percentages_in_measeval(tmp_path):
 
 def test_versions(home, tmp_path):
     records, abstracts, _ = merged(home, {"dev.jsonl": map(json.loads, load_text(VERSIONS).strip().split("\n"))})
-    linked = records.join(link_versions(records, abstracts)[0], on="abstract_id")
+    linked = records.join(abstracts, on="abstract_id")
     linked.select("source_id", "abstract_id", "paper_id").write_ndjson(tmp_path / "linked.jsonl")
     output = script("score_versions.py", VERSIONS, tmp_path / "linked.jsonl")
     scores = {name: float(value) for name, value in map(str.split, output.splitlines())}

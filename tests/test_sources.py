@@ -5,9 +5,9 @@ import pytest
 from claimbase.discovery import find_files
 from claimbase.errors import ClaimbaseError
 from claimbase.settings import load_settings, update_sources
-from claimbase.stages.inputs import choose_inputs, run_signature
-from claimbase.stages.parse import parse_files
-from tests.helpers import write_jsonl
+from claimbase.stages.inputs import build_raw_files, run_signature
+from claimbase.stages.parse import build_records
+from tests.helpers import build_tables, write_jsonl
 
 
 def test_folders_are_walked_without_clutter_loops_or_a_homes_own_files(tmp_path, home):
@@ -21,10 +21,12 @@ def test_folders_are_walked_without_clutter_loops_or_a_homes_own_files(tmp_path,
 
 def test_a_file_that_changes_after_it_was_listed_is_refused(home):
     file = write_jsonl(home.inbox / "a.jsonl", "One.")
-    raw_files, plan = choose_inputs(home, [], replace=False, allow_removed=False)
+    build_raw_files(home, [])
     write_jsonl(file, "One.", "Two.")
     with pytest.raises(ClaimbaseError, match=r"inbox/a\.jsonl changed while"):
-        parse_files(home, raw_files, plan)
+        build_records(home)
+    write_jsonl(file, "One.")
+    assert build_tables(home)["records"].height == 1, "what was read in between is not cached"
 
 
 @pytest.mark.parametrize("setting", ['[columns]\nabstract = "Body"', 'prefer = ["final"]'])

@@ -14,6 +14,7 @@ Fields = Mapping[str, object]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DOI = re.compile(r"10\.\d{4,9}/(?:(?![,;]10\.)\S)+")
+_SCALARS = (str, int, float, datetime.date)
 _MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "None", "null", "NULL"}
 
 
@@ -46,9 +47,11 @@ def build_record(place: str, fields: Fields) -> Record:
 
 def text_of(value: object) -> str | None:
     """A value as one line of text; None if it is missing, or has no such form."""
+    if value is None:
+        return None
     if isinstance(value, list):
         return "; ".join(filter(None, (text_of(item) for item in value if not isinstance(item, list)))) or None
-    if value is None or isinstance(value, bool) or not isinstance(value, str | int | float | datetime.date):
+    if isinstance(value, bool) or not isinstance(value, _SCALARS):
         return None
     text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
     text = " ".join(without_surrogates(text).replace("\0", "").split())

@@ -35,7 +35,7 @@ def read_text(text: Text, suffix: str, columns: Columns) -> tuple[str, Iterable[
     return prose.read(text, suffix)
 
 
-def _read_json(text: Text, suffix: str, columns: Columns) -> tuple[str, list[Record]]:
+def _read_json(text: Text, suffix: str, columns: Columns) -> tuple[str, Iterable[Record]]:
     if json_text.has_object_lines(text.head) and (suffix == ".jsonl" or not json_text.is_one_line(text.head)):
         return "jsonl", objects.read(json_text.line_values(text), columns)
     values = json_text.document_values(text.whole(), partial(objects.holds_paper, columns=columns))

@@ -18,29 +18,33 @@ def holds_paper(value: object, columns: Columns) -> bool:
     return _best_within(value, columns, _DEEPEST_ENVELOPE) > _NO
 
 
-def read(values: Iterable[tuple[str, object] | Record], columns: Columns) -> list[Record]:
+def read(values: Iterable[tuple[str, object] | Record], columns: Columns) -> Iterator[Record]:
     """`values` holds each top-level value with its place, or the record of one that is broken."""
-    records: list[Record] = []
+    waiting: list[Record] = []
     decisions: dict[str | None, str] = {}
     first_keys: list[str] | None = None
-    any_paper = False
+    any_paper, any_forum, given = False, False, 0
     for value in values:
         if isinstance(value, Record):
-            records.append(value)
+            waiting.append(value)
             continue
         for item in _items(value[1], columns):
-            place = value[0] or f"record {len(records) + 1}"
+            place = value[0] or f"record {given + len(waiting) + 1}"
             if not isinstance(item, Mapping):
-                records.append(malformed(place, "not a JSON object", text_of(item)))
+                waiting.append(malformed(place, "not a JSON object", text_of(item)))
             elif not openreview.is_reply(item):
                 first_keys = first_keys or list(item)
                 any_paper = any_paper or _likeness(item, columns) > _NO
-                records.append(_record(place, item, columns))
+                any_forum = any_forum or "forum" in item
+                waiting.append(_record(place, item, columns))
             elif decision := openreview.decision(item):
                 decisions[text_of(item["forum"])] = decision
+            if not (any_forum or decisions):  # an OpenReview paper's decision may come at any later place
+                yield from waiting
+                waiting, given = [], given + len(waiting)
     if first_keys is not None and not any_paper:
         raise no_abstract_column(first_keys, "field")
-    return [_decided(record, decisions) for record in records] if decisions else records
+    yield from (_decided(record, decisions) for record in waiting)
 
 
 def _record(place: str, paper: Mapping[str, Any], columns: Columns) -> Record:

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from claimbase.errors import ClaimbaseError, listed
+from claimbase.lookahead import submitted_ahead
 from claimbase.provenance import installation
-from claimbase.shards.workers import RESUME_HINT, Item, Result, Workers, shards_of, submitted_ahead
+from claimbase.shards.workers import RESUME_HINT, SHARDS_AHEAD, Item, Result, Workers, shards_of
 
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 15
@@ -52,7 +53,7 @@ class Cluster(Workers):
             shared = self._submit(bytes, pickle.dumps((function, common)))
             # Pickled here, or Dask would search every value of a shard for tasks.
             futures = (self._submit(_run, installation(), shared, pickle.dumps(shard)) for shard in shards_of(items))
-            yield from map(self._result, submitted_ahead(futures, self._threads))
+            yield from map(self._result, submitted_ahead(futures, lambda: SHARDS_AHEAD * self._threads()))
 
     def _submit(self, function: Callable[..., object], *arguments: object) -> Any:
         with warnings.catch_warnings(action="ignore"):  # that a model makes a large graph

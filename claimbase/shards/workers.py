@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from itertools import chain, islice
@@ -13,12 +12,13 @@ from typing import Any, Self, TypeVar
 import loky
 
 from claimbase.errors import ClaimbaseError
+from claimbase.lookahead import submitted_ahead
 
 SHARD_TEXTS = 400
 """About a second of extraction."""
 RESUME_HINT = "Run again: finished shards are kept."
 _FEWEST_SHARDS_FOR_PROCESSES = 3
-_SHARDS_AHEAD = 3
+SHARDS_AHEAD = 3
 """Per worker. They keep it busy, and bound the memory that waiting shards take."""
 # One core each, and no module from the user's current folder.
 _ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
@@ -50,15 +50,13 @@ class Workers:
         shards = shards_of(items)
         first = list(islice(shards, max(self.count, _FEWEST_SHARDS_FOR_PROCESSES)))
         if not self._pool and self.count > 1 and len(first) >= _FEWEST_SHARDS_FOR_PROCESSES:
-            self._pool = loky.ProcessPoolExecutor(
-                min(self.count, len(first)), initializer=_follow_parent, initargs=(os.getpid(),), env=_ENVIRONMENT
-            )
+            self._pool = _start_pool(min(self.count, len(first)))
         if not self._pool:
             yield from (function(shard, *common) for shard in chain(first, shards))
             return
         try:
             futures = (self._pool.submit(function, shard, *common) for shard in chain(first, shards))
-            yield from (future.result() for future in submitted_ahead(futures, lambda: self.count))
+            yield from (future.result() for future in submitted_ahead(futures, lambda: SHARDS_AHEAD * self.count))
         except BrokenExecutor as error:
             raise ClaimbaseError(
                 f"A worker process died, perhaps for lack of memory. {RESUME_HINT} A lower --workers needs less."
@@ -70,15 +68,20 @@ def shards_of(items: Iterable[Item]) -> Iterator[list[Item]]:
     return iter(lambda: list(islice(rest, SHARD_TEXTS)), [])
 
 
-def submitted_ahead(futures: Iterator[Item], worker_count: Callable[[], int]) -> Iterator[Item]:
-    """The futures in order, each once some more have been submitted."""
-    waiting: deque[Item] = deque()
-    for future in futures:
-        waiting.append(future)
-        if len(waiting) > _SHARDS_AHEAD * worker_count():
-            yield waiting.popleft()
-    while waiting:
-        yield waiting.popleft()
+def _start_pool(size: int) -> Any:
+    # loky's own `env` would not reach the helper processes that it starts beside the workers.
+    before = {name: os.environ.get(name) for name in _ENVIRONMENT}
+    os.environ.update(_ENVIRONMENT)
+    try:
+        pool = loky.ProcessPoolExecutor(size, initializer=_follow_parent, initargs=(os.getpid(),))
+        pool.submit(int)  # starts them
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+    return pool
 
 
 def _follow_parent(parent: int) -> None:

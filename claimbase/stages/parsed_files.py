@@ -23,8 +23,8 @@ from claimbase.tables import METADATA, PARSED_RECORDS
 
 
 class _Note(BaseModel):
-    sha256: str | None
-    """Of the Parquet file beside it."""
+    seal: str
+    """Shows damage to the reports, or to the Parquet file beside them."""
     reports: list[FileReport]
 
 
@@ -62,7 +62,7 @@ class FileCache:
         if sha256_of(self._home.locate(file)) != sha256:
             raise ClaimbaseError(f"{file} changed while it was being read. Run again once it is complete.")
         if not any(report.error for report in reports if report.file == file):  # the cause may be a passing one
-            write_text(path.with_suffix(".json"), _Note(sha256=sha256_of(path), reports=reports).model_dump_json())
+            write_text(path.with_suffix(".json"), _Note(seal=_seal(path, reports), reports=reports).model_dump_json())
         return CachedFile(file, sha256, reports, path, is_reused=False)
 
     def prune(self, kept: list[CachedFile]) -> None:
@@ -82,7 +82,11 @@ def _load(path: Path) -> _Note | None:
         note = _Note.model_validate_json(path.with_suffix(".json").read_bytes())
     except (OSError, ValidationError):
         return None
-    return note if note.sha256 == sha256_of(path) else None
+    return note if note.seal == _seal(path, note.reports) else None
+
+
+def _seal(path: Path, reports: list[FileReport]) -> str:
+    return ids.digest(repr((sha256_of(path), reports)))
 
 
 def _row(record: Record, file: str, ordinal: int) -> tuple[object, ...]:

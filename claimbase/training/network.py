@@ -1,4 +1,7 @@
-"""The network: an encoder reads the sentence once, then a small BiLSTM reads it again for each number."""
+"""The network: an encoder reads the sentence once, then a small BiLSTM reads it again for each number.
+
+graph.py holds the same network for ONNX Runtime. Change the two together.
+"""
 
 from typing import Any, NamedTuple
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import polars as pl
 
 from claimbase import readers
-from claimbase.dedup.versions.words import RAREST, RARITY_FILE, word_batches
+from claimbase.dedup.versions.words import RAREST, RARITY_FILE, map_words
 from claimbase.text.normalize import normalize
 
 _LEAST_TEXTS = 3
@@ -20,7 +20,7 @@ _LEAST_TEXTS = 3
 
 def measure_rarities(fields: Iterable[pl.Series]) -> pl.DataFrame:
     shares = [
-        pl.concat(words.unique() for _, _, words in word_batches(texts))
+        pl.concat(map_words(lambda _start, _count, words: words.unique(), texts))
         .group_by("word")
         .len()
         .filter(pl.col("len") >= _LEAST_TEXTS)

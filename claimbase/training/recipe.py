@@ -93,8 +93,7 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     network = fitted(student, examples, vocabulary, seed, checkpoints)
 
     passages = [example.features for example in examples]
-    sample = max(passages, key=lambda features: len(features.numbers))
-    write_network(out, network, vocabulary, _kept_pieces(vocabulary, passages, recipe.vocabulary_size), sample)
+    write_network(out, network, vocabulary, _kept_pieces(vocabulary, passages, recipe.vocabulary_size))
     teacher = asdict(recipe.teacher) if material.unlabelled else None
     record = {"seed": seed, "passages": counts, "student": asdict(student), "teacher": teacher}
     write_settings(out, Calibration(), record)

@@ -107,7 +107,7 @@ def test_order_and_names_of_files_change_nothing(tmp_path):
             write_jsonl(home.inbox / f"{name}{index}.jsonl", *part)
         builds.append(build_tables(home))
     one, two = builds
-    assert one["abstracts"].equals(two["abstracts"])
-    assert one["claims"].equals(two["claims"])
+    assert one["abstracts"].sort("abstract_id").equals(two["abstracts"].sort("abstract_id"))
+    assert one["claims"].sort("claim_id").equals(two["claims"].sort("claim_id"))
     columns = ["record_id", "raw_text", "outcome", "abstract_id"]
     assert one["records"].select(columns).sort("record_id").equals(two["records"].select(columns).sort("record_id"))

@@ -6,17 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimbase.dedup.copies import merge_copies
 from claimbase.dedup.versions import link_versions
 from claimbase.dedup.versions.matches import match_claims
 from claimbase.dedup.versions.words import rarities
 from claimbase.home import Home
-from claimbase.stages.extract import extract_claims
-from claimbase.stages.inputs import choose_inputs
-from claimbase.stages.normalize import normalize_records
-from claimbase.stages.parse import parse_files
+from claimbase.shards import Workers
+from claimbase.stages.inputs import build_raw_files
+from claimbase.stages.merge import build_abstracts
+from claimbase.stages.normalize import build_normalized_records
+from claimbase.stages.parse import build_records
+from claimbase.staging import Staging
+from claimbase.tables import ABSTRACTS, LINKS, RECORDS
 from claimbase.training.rarity import measure_rarities
-from tests.helpers import cli, messy_text, published, run, write_jsonl
+from tests.helpers import build_tables, cli, messy_text, published, run, write_jsonl
 
 SUBMISSION = (
     "Harbour pilots must predict swell hours ahead, but spectral solvers are too slow for that. We propose Tern, an "
@@ -45,9 +47,11 @@ NOTICE = (
 def merged(home, files):
     for name, records in files.items():
         write_jsonl(home.inbox / name, *records)
-    _, parsed = parse_files(home, *choose_inputs(home, [], replace=False, allow_removed=False))
-    normalized = normalize_records(parsed)
-    return *merge_copies(parsed, normalized), normalized
+    build_raw_files(home, [])
+    build_records(home)
+    build_normalized_records(home, Workers(1))
+    build_abstracts(home)
+    return [Staging.of(home).read(table) for table in (RECORDS, ABSTRACTS, LINKS)]
 
 
 @pytest.fixture
@@ -56,8 +60,8 @@ def link(tmp_path_factory):
 
     def link(*records, prefer=()):
         home = Home.at(tmp_path_factory.mktemp("home")).create()
-        outcomes, distinct, _ = merged(home, {f"{n:03}.jsonl": [record] for n, record in enumerate(records)})
-        abstracts, links = link_versions(outcomes, distinct, prefer)
+        home.settings_file.write_text(f"prefer = {json.dumps(prefer)}")
+        outcomes, abstracts, links = merged(home, {f"{n:03}.jsonl": [record] for n, record in enumerate(records)})
         return outcomes.select("abstract_id").join(abstracts, on="abstract_id", maintain_order="left"), links
 
     return link
@@ -210,7 +214,17 @@ def test_any_texts_give_one_primary_version_per_paper(tmp_path_factory, rows):
     outcomes, distinct, _ = merged(Home.at(tmp_path_factory.mktemp("home")).create(), {"a.jsonl": records})
     abstracts, links = link_versions(outcomes, distinct)
     assert set(abstracts.group_by("paper_id").agg(pl.col("is_primary").sum())["is_primary"]) == {1}
-    assert link_versions(outcomes.reverse(), distinct)[1].equals(links)
+    assert link_versions(outcomes.reverse(), distinct.reverse())[1].equals(links)
+
+
+def test_links_do_not_depend_on_how_the_work_is_divided(link, monkeypatch):
+    records = [SUBMISSION, *UNRELATED, REVISION, NOTICE, NOTICE.replace("winter", "summer")]
+    _, at_once = link(*records)
+    assert at_once.height == 2
+    for constant in ("words._BLOCK_TEXTS", "words._BATCH_TEXTS", "candidates._TEXTS_PER_PART"):
+        monkeypatch.setattr(f"claimbase.dedup.versions.{constant}", 2)
+    monkeypatch.setattr("claimbase.dedup.versions.resemblance._BATCH_PAIRS", 1)
+    assert link(*records)[1].equals(at_once)
 
 
 def test_a_word_is_as_common_as_in_the_field_that_uses_it_most():
@@ -233,8 +247,8 @@ def test_a_word_is_as_common_as_in_the_field_that_uses_it_most():
 )
 def test_claims_are_matched_by_their_place_and_reading(home, old, new, changed):
     records = [paper(old, doi="10.5555/a", year=2023), paper(new, doi="10.5555/a", year=2024)]
-    outcomes, distinct, normalized = merged(home, {"a.jsonl": records})
-    claims = extract_claims(link_versions(outcomes, distinct)[0], outcomes, normalized)
+    write_jsonl(home.inbox / "a.jsonl", *records)
+    claims = build_tables(home)["claims"]
     numbers = {id: rest for id, *rest in claims.select("claim_id", "value", "value_high").rows()}
     pairs = [(numbers[ours], numbers[theirs]) for _, ours, theirs, _ in match_claims(claims).rows()]
     assert sorted((ours[0], theirs[0]) for ours, theirs in pairs if ours != theirs) == changed

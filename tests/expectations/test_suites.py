@@ -46,6 +46,8 @@ DAMAGE = [
     ("parsed_records", lambda frame: frame.head(-1), "the record counts of the files add up"),
     ("parsed_records", first("ordinal", 9), "ordinals count from 1 in each file"),
     ("parsed_records", first("raw_text", None), "a record has a text or is skipped"),
+    ("parsed_records", first("text_id", None), "just the skipped records lack a text_id"),
+    ("normalized_records", first("text", "A\nB"), "text is one line"),
     ("normalized_records", lambda frame: frame.head(-1), "every record is listed"),
     ("normalized_records", first("fingerprint", None), "fingerprint is null just for skipped records"),
     ("records", first("file", "other"), "file refers to a row of files"),
@@ -109,6 +111,13 @@ DAMAGE = [
 @pytest.mark.parametrize(("table", "damage", "expectation"), DAMAGE, ids=[f"{t}: {e}" for t, _, e in DAMAGE])
 def test_damage_is_caught(sound, table, damage, expectation):
     assert expectation in failures(table, sound | {table: damage(sound[table])})
+
+
+def test_prose_is_checked_in_every_batch(sound, monkeypatch):
+    monkeypatch.setattr("claimbase.batches.BATCH_ROWS", 7)
+    assert failures("claims", sound) == []
+    damaged = first("sentence", "Made up.")(sound["claims"].reverse()).reverse()
+    assert "sentence is part of the abstract" in failures("claims", sound | {"claims": damaged})
 
 
 def test_a_paper_needs_links_for_its_versions(sound):

@@ -3,9 +3,7 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
-import time
 from contextlib import suppress
 from itertools import pairwise
 from urllib.request import ProxyHandler, build_opener
@@ -16,20 +14,10 @@ from playwright.sync_api import expect, sync_playwright
 from claimbase.home import Home
 from claimbase.warehouse.releases import current_release
 from pipelines.instance import open_instance
-from tests.helpers import COMMAND, published, write_jsonl
+from tests.helpers import COMMAND, free_port, published, wait_for, write_jsonl
 
 HOME = "papers [2026]"
 MARKUP = "It is 3x faster ![a](b) <img src=b> than before."
-
-
-def wait_for(condition, what):
-    deadline = time.monotonic() + 240
-    while time.monotonic() < deadline:
-        with suppress(OSError):
-            if condition():
-                return
-        time.sleep(0.5)
-    pytest.fail(f"gave up waiting for {what}")
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +34,7 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def url(home):
     home.settings_file.write_text(home.settings_file.read_text().replace("settle_seconds = 10", "settle_seconds = 1"))
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [COMMAND, "ui", "--home", HOME, "--port", str(port)]
     with subprocess.Popen(command, cwd=home.root.parent, start_new_session=True) as server:
         try:
@@ -85,7 +72,7 @@ def test_the_ui_in_a_browser(home, url):
         for path, texts in {
             "/asset-groups": ["raw_files", "normalized_records", "warehouse"],
             "/assets/claims": ["One row per percentage", "Row count", "A range's high end"],
-            "/assets/claims?view=events": [MARKUP],
+            "/assets/claims?view=events": [MARKUP, "cache hits"],
             "/assets/claims?view=checks&checkDetail=claims_suite": ["Passed", "raw_text is its span of the record"],
             "/locations/claimbase/jobs/build_dataset/runs": ["command line", "Success"],
             "/automation": ["daily_build", "sources_changed"],

@@ -7,8 +7,8 @@ import dagster as dg
 import polars as pl
 import pytest
 
-from assets import tables as table_assets
 from claimbase.settings import load_settings
+from claimbase.stages import extract
 from pipelines.instance import open_instance
 from tests.helpers import published, run, write_jsonl
 from tests.readers.exports import EXPORTS, OBJECTS, zipped
@@ -163,10 +163,9 @@ def test_useless_input(home, tmp_path, content, message):
 
 def test_a_failed_expectation_stops_the_run(home, monkeypatch):
     run(home)
-    extract_claims = table_assets.extract_claims
-    monkeypatch.setattr(
-        table_assets, "extract_claims", lambda *t: extract_claims(*t).with_columns(raw_text=pl.lit("?"))
-    )
+    write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
+    claims = extract._claims
+    monkeypatch.setattr(extract, "_claims", lambda *t: (c.with_columns(raw_text=pl.lit("?")) for c in claims(*t)))
     message = refused(home)
     assert "claims failed validation. Expected: raw_text is its span" in message
     assert "Publishing" not in message

@@ -6,7 +6,7 @@ import io
 
 import pytest
 
-from claimbase.readers import parse, read_stream
+from claimbase.readers import parse, read_stream, stream_path
 from claimbase.readers.dates import AmbiguousDateError, date_in, year_in
 from tests.readers.exports import (
     EXPORTS,
@@ -132,3 +132,14 @@ def test_day_and_month_are_never_guessed():
     parsed = parse(b"abstract,date\nIt gains 5%.,5/6/2024", "a.csv")
     assert [(record.reason, record.year, record.date) for record in parsed.records] == [(None, 2024, None)]
     assert parsed.warnings() == ["line 2: the date 5/6/2024 is ambiguous and was left out; write it as YYYY-MM-DD"]
+
+
+@pytest.mark.parametrize(
+    ("header", "record"), [("", '{"abstract": "%s"}\n'), ("abstract\n", "%s\n"), ("", "TY  - JOUR\nAB  - %s\nER  - \n")]
+)
+def test_a_large_file_gives_records_before_it_has_been_read(tmp_path, header, record):
+    (path := tmp_path / ("large.csv" if header else "large")).write_text(header + record % ("It gains. " * 100) * 3000)
+    shares = []
+    for report, records in stream_path(path, on_progress=lambda _, share: shares.append(share)):
+        assert sum(1 for _ in records) == report.count == 3000
+    assert shares[0] < 0.5 < shares[-1]

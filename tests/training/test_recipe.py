@@ -6,16 +6,23 @@ import string
 import pytest
 
 from claimbase import Extractor
+from claimbase.reading.confidence import Calibration
+from claimbase.reading.features import featurize
+from claimbase.reading.model import Model
+from claimbase.reading.passages import find_passages
+from claimbase.reading.vocabulary import Vocabulary
 from claimbase.training.invented import invented_abstracts
 from tests.helpers import cli, write_jsonl
 
-onnx = pytest.importorskip("onnx", reason="needs the train extra: make test-training")
+pytest.importorskip("onnx", reason="needs the train extra: make test-training")
 torch = pytest.importorskip("torch", reason="needs the train extra: make test-training")
 transformers = pytest.importorskip("transformers", reason="needs the train extra: make test-training")
 
 from claimbase.training import recipe  # noqa: E402
 from claimbase.training.calibration import platt_scaling  # noqa: E402
-from claimbase.training.fitting import Schedule  # noqa: E402
+from claimbase.training.export import write_network, write_settings  # noqa: E402
+from claimbase.training.fitting import Schedule, predict  # noqa: E402
+from claimbase.training.network import Network, load_tokenizer  # noqa: E402
 
 
 @pytest.fixture
@@ -32,11 +39,6 @@ def tiny(tmp_path):
     return recipe.Recipe(learner, learner, Schedule(1, 1e-3))
 
 
-def weights(folder):
-    """Without their names, which the exporter numbers anew each time."""
-    return sorted(tensor.raw_data for tensor in onnx.load(folder / "network.onnx").graph.initializer)
-
-
 def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
     abstracts = [abstract.model_dump() for abstract in invented_abstracts(90, {}, seed=5)]
     for abstract in abstracts:
@@ -46,7 +48,7 @@ def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
     more = write_jsonl(tmp_path / "more.jsonl", "It gains 5% over Heron.", "It is 3x faster.")
     for name in ("first", "second"):
         recipe.train(tmp_path / "labels", tmp_path / name, [str(more)], seed=3, recipe=tiny)
-    assert weights(tmp_path / "first") == weights(tmp_path / "second")
+    assert (tmp_path / "first/network.onnx").read_bytes() == (tmp_path / "second/network.onnx").read_bytes()
     assert json.loads((tmp_path / "first/model.json").read_text())["training"]["passages"]["unlabelled"] == 2
 
     text = "Our method reaches 81.2% accuracy on Reef and is 3x faster than Heron."
@@ -57,6 +59,20 @@ def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
     ]
     printed = cli("extract", "--model", tmp_path / "first", "-", input=text).stdout
     assert [json.loads(line)["family"] for line in printed.splitlines()] == ["share", "share"]
+
+
+def test_the_exported_graph_computes_what_the_network_does(tmp_path, tiny):
+    ids = load_tokenizer(tiny.student.base).get_vocab()
+    vocabulary = Vocabulary(sorted(ids, key=ids.__getitem__), {})
+    network = Network(tiny.student.base, 1, vocabulary).eval()
+    for weight in network.parameters():  # as initialized, biases are zero and attention is flat
+        weight.data += 0.1 * torch.randn_like(weight)
+    write_network(tmp_path, network, vocabulary, list(range(len(ids))))
+    write_settings(tmp_path, Calibration(), {})
+    (passage,) = find_passages("Ours gains 3% and 5.5% on Reef, and is 2x faster than Heron.")
+    (wanted,) = predict(network, [featurize(passage, vocabulary)])
+    for found, expected in zip(Model(tmp_path).read(passage), wanted, strict=True):
+        assert found == pytest.approx(expected, abs=0.03)
 
 
 def test_calibration_tames_an_overconfident_model():

@@ -86,7 +86,7 @@ def test_a_failed_validation_is_refused(home):
 
 def test_tables_from_different_runs_are_refused(home):
     staging = Staging.of(home)
-    staging.write(CLAIMS, staging.read(CLAIMS), built_from=[RAW_FILES])
+    staging.write(CLAIMS, [staging.read(CLAIMS)], built_from=[RAW_FILES])
     lineage = staging.folder / "claims.lineage.json"
     lineage.write_text(lineage.read_text().replace(sha256_of(staging.path(RAW_FILES)), "0"))
     with pytest.raises(ClaimbaseError, match="claims is older than"):
@@ -112,6 +112,18 @@ def test_a_damaged_release_is_published_anew(home):
     assert publish(home)[1] is False
     (home.current / "claims.parquet").unlink()
     assert publish(home)[1] is True
+    assert current_release(home).is_intact()
+
+
+def test_unchanged_tables_are_stored_once_unless_they_are_damaged(home):
+    before = home.current.resolve()
+    (before / "files.parquet").chmod(0o644)
+    (before / "files.parquet").write_text("damaged")
+    home.aliases_file.write_text('[metrics]\npace = ["speed"]')
+    assert run(home).exit_code == 0
+    shared = {file.name for file in before.iterdir() if file.samefile(home.current / file.name)}
+    assert {"records.parquet", "abstracts.parquet"} <= shared
+    assert shared.isdisjoint({"files.parquet", "claimbase.duckdb"})
     assert current_release(home).is_intact()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from claimbase.dedup.versions.words import rarity, word_batches
+from claimbase.dedup.versions.words import map_words, rarity
 from claimbase.progress import Progress
 from claimbase.shelf import Shelf, Texts
 
@@ -51,8 +51,8 @@ def sharing_a_key(keys: pl.DataFrame, most: int = MOST_TEXTS) -> pl.DataFrame:
 
 def _all_phrase_keys(texts: Texts) -> Iterator[np.ndarray]:
     progress = Progress("texts indexed", len(texts))
-    for start, count, words in word_batches(texts):
-        yield _phrase_keys(words, start)
+    for count, keys in map_words(lambda start, count, words: (count, _phrase_keys(words, start)), texts):
+        yield keys
         progress.advance(count)
 
 

@@ -4,28 +4,33 @@ Rarity comes from a packaged table, not from the input. So two texts are as simi
 unrelated files cannot tip a link.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import numpy.typing as npt
 import polars as pl
 from scipy import sparse
 
+from claimbase.lookahead import submitted_ahead
 from claimbase.progress import Progress
 from claimbase.shelf import Shelf, Texts
 
 RARITY_FILE = Path(__file__).with_name("rarity.parquet")
 RAREST = 9.0
 """The rarity, -ln(share of abstracts), of a word that is not in the table."""
-_BATCH_TEXTS = 4000
+_THREADS = 2
+_BATCH_TEXTS = 2000
 _BATCH_PAIRS = 20_000
 _BLOCK_TEXTS = 50_000
 _COLUMNS = 2**31 - 1
 _FOLDED = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(range(128, 256))
 
 Indices = npt.NDArray[np.integer]
+Result = TypeVar("Result")
 
 
 def words_of(texts: pl.Series) -> pl.DataFrame:
@@ -37,11 +42,17 @@ def words_of(texts: pl.Series) -> pl.DataFrame:
     return frame.explode("word").filter(pl.col("word") != "")
 
 
-def word_batches(texts: Texts) -> Iterator[tuple[int, int, pl.DataFrame]]:
-    """Each with the position of its first text, and how many it has."""
-    for start in range(0, len(texts), _BATCH_TEXTS):
+def map_words(work: Callable[[int, int, pl.DataFrame], Result], texts: Texts) -> Iterator[Result]:
+    """`work` takes batch after batch: the position of its first text, how many it has, and their words."""
+
+    def do(start: int) -> Result:
         batch = texts.gather(np.arange(start, min(start + _BATCH_TEXTS, len(texts))))
-        yield start, len(batch), words_of(batch)
+        return work(start, len(batch), words_of(batch))
+
+    # Most of the time is spent in Polars and NumPy, where threads run side by side.
+    with ThreadPoolExecutor(_THREADS) as pool:
+        futures = (pool.submit(do, start) for start in range(0, len(texts), _BATCH_TEXTS))
+        yield from (future.result() for future in submitted_ahead(futures, lambda: _THREADS))
 
 
 @cache
@@ -56,8 +67,8 @@ def rarity(word: pl.Expr) -> pl.Expr:
 def vectors(texts: pl.Series) -> sparse.csr_array:
     """One row of length 1 per text."""
     known = rarities().select(column=_column(), rarity="rarity").unique("column", keep="first")
-    rows = [sparse.csr_array((0, _COLUMNS), dtype=np.float32)]
-    for _, count, words in word_batches(texts):
+
+    def weigh(_start: int, count: int, words: pl.DataFrame) -> sparse.csr_array:
         keys = words.select((pl.col("text").cast(pl.Int64) * 2**31 + _column()).alias("key"))["key"].to_numpy()
         keys, uses = np.unique(keys, return_counts=True)
         row, column = (keys >> 31).astype(np.int32), (keys & _COLUMNS).astype(np.int32)
@@ -65,8 +76,9 @@ def vectors(texts: pl.Series) -> sparse.csr_array:
         weight = (1 + np.log(uses)) * (found["rarity"].fill_null(RAREST).to_numpy() + 0.05)
         weight /= np.sqrt(np.bincount(row, weight**2))[row]
         starts = np.searchsorted(row, np.arange(count + 1)).astype(np.int32)
-        rows.append(sparse.csr_array((weight.astype(np.float32), column, starts), shape=(count, _COLUMNS)))
-    return sparse.vstack(rows, format="csr")
+        return sparse.csr_array((weight.astype(np.float32), column, starts), shape=(count, _COLUMNS))
+
+    return sparse.vstack([sparse.csr_array((0, _COLUMNS), dtype=np.float32), *map_words(weigh, texts)], format="csr")
 
 
 def cosines(texts: pl.Series, left: Indices, right: Indices) -> npt.NDArray[np.float64]:
