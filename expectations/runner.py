@@ -1,6 +1,5 @@
 """Runs a suite. This is the only module that imports Great Expectations."""
 
-import gc
 import logging
 import os
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ import polars as pl
 
 from claimbase import ids
 from claimbase.disk import sha256_of
+from claimbase.imports import lasting_objects
 from claimbase.provenance import code_digest, folder_digest
 from claimbase.staging import ExpectationResult, Staging, Validation, damage_reported
 from claimbase.tables import Table
@@ -108,14 +108,9 @@ def _validate(frame: pl.DataFrame, expectations: list[Expect]) -> list[Expectati
 def _great_expectations() -> tuple[Any, Any]:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     logger.info("Loading Great Expectations")
-    # The import makes a million objects that live for ever. Sparing the collector them saves a quarter of its time.
-    gc.disable()
-    try:
+    with lasting_objects():
         import great_expectations as gx
         from great_expectations.data_context.types import base
-    finally:
-        gc.freeze()
-        gc.enable()
 
     settings = base.DataContextConfig(
         store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import dagster as dg
 
 from assets.lock import run_lock
+from assets.resources import WorkersResource
 from assets.tables import InputConfig
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
@@ -29,7 +30,7 @@ def run_pipeline(
     job = build_definitions(home).resolve_job_def(JOB_NAME)
     config = dg.RunConfig(
         ops={"raw_files": InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed, strict=strict)},
-        resources={"workers": {"config": {"count": workers, "scheduler": scheduler}}},
+        resources={"workers": WorkersResource(home=str(home.root), count=workers, scheduler=scheduler)},
         loggers={"console": {"config": {"log_level": "CRITICAL"}}},
     )
     run_id = str(uuid.uuid4())

@@ -1,6 +1,6 @@
 """The network of network.py for one passage, as an ONNX graph.
 
-PyTorch's exporter would trace the padding and batching too, in three times as many operations.
+PyTorch's exporter would trace the padding and batching too, in about twice as many operations.
 """
 
 from collections.abc import Mapping
@@ -65,14 +65,18 @@ class _Graph:
         return self("LayerNormalization", states, weight, bias, epsilon=epsilon)
 
     def summed_embeddings(self, name: str, features: str) -> str:
-        return self("ReduceSum", self("Gather", self.weights[f"{name}.weight"], features), [-2], keepdims=0)
+        """As a product with rows of zeros and ones, which moves less memory than gathering does."""
+        table = self.weights[f"{name}.weight"]
+        zeros = self("Expand", 0.0, self("Concat", self("Shape", features, end=-1), [len(table)], axis=0))
+        ones = self("Expand", 1.0, self("Shape", features))
+        return self("MatMul", self("ScatterElements", zeros, features, ones, axis=-1), table)
 
     def columns(self, states: str, start: int, stop: int) -> str:
         return self("Slice", states, [start], [stop], [-1])
 
 
 def build_graph(weights: Weights, attention_heads: int) -> Any:
-    """The encoder is int8. The rest stays in floating point, so that a sentence's numbers cannot sway each other."""
+    """The layers that see every word have int8 weights, and the classifiers and pointers floating-point ones."""
     graph = _Graph(weights)
     table, scales = _quantized(weights["pieces"], 127)
     rows = graph("Cast", graph("Gather", table, "pieces"), to=onnx.TensorProto.FLOAT)
@@ -113,11 +117,11 @@ def _encode(graph: _Graph, embedded: str, heads: int) -> str:
 
 def _read(graph: _Graph, embedded: str, states: str) -> tuple[str, str, str]:
     number = graph.linear("number", graph("Flatten", graph("Gather", states, "numbers")))
-    bare = graph.linear("spelling.1", graph.norm("spelling.0", graph("Gather", embedded, "word_starts")))
+    bare = graph.int8_linear(["spelling.1"], graph.norm("spelling.0", graph("Gather", embedded, "word_starts")))
     bare = graph(
         "Add", bare, graph.summed_embeddings("word_features", graph("Gather", "piece_features", "word_starts"))
     )
-    words = graph("Add", graph.linear("word", states), graph("Mul", bare, 0.5))
+    words = graph("Add", graph.int8_linear(["word"], states), graph("Mul", bare, 0.5))
     # [word, candidate, width], as the LSTM takes it
     words = graph("Add", graph("Unsqueeze", words, [1]), number)
     pairs = graph.summed_embeddings("pair_features", graph("Transpose", "pair_features", perm=[1, 0, 2]))
@@ -152,13 +156,16 @@ def _both_ways(graph: _Graph, sweep: str, words: str) -> str:
         gates = (np.split(graph.weights[f"{sweep}.{way}.{name}_l0"], 4) for way in ("ahead", "back"))
         return np.stack([np.concatenate([i, o, f, c]) for i, f, c, o in gates])
 
-    recurrent, bias = stacked("weight_hh"), np.concatenate([stacked("bias_ih"), stacked("bias_hh")], axis=1)
-    options = {"direction": "bidirectional", "hidden_size": recurrent.shape[2]}
-    both = graph("LSTM", words, stacked("weight_ih"), recurrent, bias, **options)
+    rounded, scales = zip(*(_quantized(stacked(f"weight_{x}"), _LARGEST_WEIGHT) for x in ("ih", "hh")), strict=True)
+    bias = np.concatenate([stacked("bias_ih"), stacked("bias_hh")], axis=1)
+    inputs = [words, *(weight.transpose(0, 2, 1) for weight in rounded), bias, "", "", "", ""]
+    inputs += [part for scale in scales for part in (scale[..., 0], np.zeros(scale.shape[:2], np.int8))]
+    options = {"direction": "bidirectional", "hidden_size": rounded[1].shape[2], "domain": "com.microsoft"}
+    both = graph("DynamicQuantizeLSTM", *inputs, **options)
     return graph("Reshape", graph("Transpose", both, perm=[0, 2, 1, 3]), [0, 0, -1])
 
 
 def _quantized(rows: NDArray[np.float32], largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
     """Whole numbers, and each row's scale."""
-    scales = np.abs(rows).max(axis=1, keepdims=True).clip(min=1e-8) / np.float32(largest)
+    scales = np.abs(rows).max(axis=-1, keepdims=True).clip(min=1e-8) / np.float32(largest)
     return (rows / scales).round().astype(np.int8), scales

@@ -11,6 +11,7 @@ import click
 from claimbase import __version__
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.imports import lasting_objects
 from pipelines.cli.terminal import log_to_stderr, printable, write_any_character
 
 home_option = click.option(
@@ -62,8 +63,9 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
     absolute = [str(path.absolute()) for path in demand_existing(paths)]
     logging.getLogger("claimbase").info("Starting the pipeline in %s", home.root)
 
-    from pipelines.cli.summary import print_summary
-    from pipelines.execute import run_pipeline
+    with lasting_objects():
+        from pipelines.cli.summary import print_summary
+        from pipelines.execute import run_pipeline
 
     try:
         is_new = run_pipeline(home, absolute, **options)

@@ -66,13 +66,13 @@ def test_the_exported_graph_computes_what_the_network_does(tmp_path, tiny):
     vocabulary = Vocabulary(sorted(ids, key=ids.__getitem__), {})
     network = Network(tiny.student.base, 1, vocabulary).eval()
     for weight in network.parameters():  # as initialized, biases are zero and attention is flat
-        weight.data += 0.1 * torch.randn_like(weight)
+        weight.data += 0.04 * torch.randn_like(weight)
     write_network(tmp_path, network, vocabulary, list(range(len(ids))))
     write_settings(tmp_path, Calibration(), {})
     (passage,) = find_passages("Ours gains 3% and 5.5% on Reef, and is 2x faster than Heron.")
     (wanted,) = predict(network, [featurize(passage, vocabulary)])
     for found, expected in zip(Model(tmp_path).read(passage), wanted, strict=True):
-        assert found == pytest.approx(expected, abs=0.03)
+        assert found == pytest.approx(expected, abs=0.015)
 
 
 def test_calibration_tames_an_overconfident_model():
