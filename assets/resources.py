@@ -30,8 +30,8 @@ class WorkersResource(dg.ConfigurableResource[Workers]):
     """Those that normalize and extract. With neither field set, claimbase.toml decides."""
 
     home: str
-    count: int | None = Field(None, ge=0, description="Processes on this machine; 0 is one for each core.")
-    scheduler: str | None = Field(None, description="The address of a Dask scheduler.")
+    count: int | None = Field(default=None, ge=0, description="Processes on this machine; 0 is one for each core.")
+    scheduler: str | None = Field(default=None, description="The address of a Dask scheduler.")
 
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workers]:

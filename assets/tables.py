@@ -43,8 +43,7 @@ def raw_files(
 ) -> dg.MaterializeResult[None]:
     """One row per file in the inbox and the sources, with the hash of its content."""
     with stage(home) as staging:
-        workers.check()  # before any long step
-        return materialize(staging, [RAW_FILES], lambda: build_raw_files(home, **config.model_dump()))
+        return materialize(staging, [RAW_FILES], lambda: build_raw_files(home, workers, **config.model_dump()))
 
 
 @dg.asset(deps=[raw_files], kinds=_KINDS, metadata=column_schema(PARSED_RECORDS))

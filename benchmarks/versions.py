@@ -112,9 +112,9 @@ def _merged(files: Iterable[Path]) -> tuple[pl.DataFrame, pl.DataFrame]:
     with tempfile.TemporaryDirectory() as folder:
         home = Home.at(folder).create()
         try:
-            build_raw_files(home, list(map(str, files)), strict=True)
-            build_records(home)
             with Workers() as workers:
+                build_raw_files(home, workers, list(map(str, files)), strict=True)
+                build_records(home)
                 build_normalized_records(home, workers)
             parsed, normalized = map(Staging.of(home).read, (PARSED_RECORDS, NORMALIZED_RECORDS))
         except ClaimbaseError as error:

@@ -12,7 +12,7 @@ import polars as pl
 
 from claimbase import ids
 from claimbase.disk import sha256_of
-from claimbase.imports import lasting_objects
+from claimbase.imports import lasting_objects, postpone
 from claimbase.provenance import code_digest, folder_digest
 from claimbase.staging import ExpectationResult, Staging, Validation, damage_reported
 from claimbase.tables import Table
@@ -108,6 +108,7 @@ def _validate(frame: pl.DataFrame, expectations: list[Expect]) -> list[Expectati
 def _great_expectations() -> tuple[Any, Any]:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     logger.info("Loading Great Expectations")
+    postpone("scipy.stats")  # a quarter of the import, for expectations that we do not use
     with lasting_objects():
         import great_expectations as gx
         from great_expectations.data_context.types import base

@@ -70,7 +70,7 @@ def build(home, *paths, workers=None):
     """The stages without Dagster. Gives the effort of each."""
     with workers or Workers(1) as workers:
         return {
-            "raw_files": build_raw_files(home, list(map(str, paths))),
+            "raw_files": build_raw_files(home, workers, list(map(str, paths))),
             "records": build_records(home),
             "normalized_records": build_normalized_records(home, workers),
             "abstracts": build_abstracts(home),

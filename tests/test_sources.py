@@ -5,6 +5,7 @@ import pytest
 from claimbase.discovery import find_files
 from claimbase.errors import ClaimbaseError
 from claimbase.settings import load_settings, update_sources
+from claimbase.shards import Workers
 from claimbase.stages.inputs import build_raw_files, run_signature
 from claimbase.stages.parse import build_records
 from tests.helpers import build_tables, write_jsonl
@@ -21,7 +22,7 @@ def test_folders_are_walked_without_clutter_loops_or_a_homes_own_files(tmp_path,
 
 def test_a_file_that_changes_after_it_was_listed_is_refused(home):
     file = write_jsonl(home.inbox / "a.jsonl", "One.")
-    build_raw_files(home, [])
+    build_raw_files(home, Workers(1), [])
     write_jsonl(file, "One.", "Two.")
     with pytest.raises(ClaimbaseError, match=r"inbox/a\.jsonl changed while"):
         build_records(home)

@@ -17,10 +17,10 @@ _INDEX = pl.Schema({KEY: pl.String, "shard": pl.UInt32, "row": pl.UInt32})
 
 class ShardCache:
     def __init__(self, folder: Path, recipe: str, schema: pl.Schema) -> None:
-        """`recipe` stands for all else that the rows depend on. `schema` starts with `KEY`."""
+        """`recipe` stands for all else that the rows depend on. A row has `KEY`, and then the columns of `schema`."""
         self._folder = folder / recipe
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._schema = pl.DataFrame(schema=schema).to_arrow().schema
+        self._schema = pl.DataFrame(schema=[(KEY, pl.String()), *schema.items()]).to_arrow().schema
         self._shards: list[Path] = []
         self._parts = [pl.DataFrame(schema=_INDEX)]
         for file in sorted(self._folder.glob("*.parquet")):

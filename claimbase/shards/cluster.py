@@ -34,7 +34,10 @@ class Cluster(Workers):
             self._client.close()
             self._client = None
 
-    def check(self) -> None:
+    def prepare(self, texts: int, warm_up: Callable[[], object]) -> None:
+        self._join()
+
+    def _join(self) -> None:
         if self._client:
             return
         self._client = _connect(self.address)
@@ -47,7 +50,7 @@ class Cluster(Workers):
         logger.info("Working on the cluster at %s (threads: %s)", self.address, self.count)
 
     def map(self, function: Callable[..., Result], items: Iterable[Item], *common: object) -> Iterator[Result]:
-        self.check()
+        self._join()
         with self._errors_explained():
             # As a task, a model is sent once, and the scheduler can make it anew for one that dies with its worker.
             shared = self._submit(bytes, pickle.dumps((function, common)))
@@ -108,7 +111,8 @@ def _connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it would print a traceback before our message
     try:
         with warnings.catch_warnings(action="ignore", category=distributed.versions.VersionMismatchWarning):
-            return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client: Any = distributed.Client
+            return client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError, ImportError) as error:
         raise ClaimbaseError(
             f"Cannot reach a Dask scheduler at {address}: {str(error).rstrip('.')}. "

@@ -8,6 +8,7 @@ from typing import Any
 
 from claimbase.claims.claim import Claim
 from claimbase.claims.extraction import Extractor
+from claimbase.claims.rulebook import all_rules
 from claimbase.dedup.fingerprint import fingerprint
 from claimbase.dedup.placeholders import is_placeholder
 from claimbase.names.aliases import load_aliases
@@ -50,6 +51,12 @@ def extract_raw_shard(texts: Sequence[tuple[str, str]], model: ModelFiles | None
     """As `extract_shard`, from ids and raw texts."""
     plain = (normalize(raw_text) for _, raw_text in texts)
     return extract_shard([(*text, p.text, p.offset_map) for text, p in zip(texts, plain, strict=True)], model)
+
+
+def warm_up() -> None:
+    """Loads the rules and the packaged model."""
+    all_rules()
+    _extractor(None)
 
 
 @lru_cache(maxsize=1)

@@ -33,6 +33,7 @@ class Workers:
     def __init__(self, count: int = 0) -> None:
         self.count = count or loky.cpu_count()
         self._pool: Any = None
+        self._pool_size = 0
 
     def __enter__(self) -> Self:
         return self
@@ -40,17 +41,25 @@ class Workers:
     def __exit__(self, *_error: object) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
-            self._pool = None
+            self._pool, self._pool_size = None, 0
 
-    def check(self) -> None:
-        """Raises `ClaimbaseError` if the workers cannot be used."""
+    def prepare(self, texts: int, warm_up: Callable[[], object]) -> None:
+        """Gets ready for about so many texts while the run does other things. Raises `ClaimbaseError` if it cannot."""
+        self._grow(texts // SHARD_TEXTS)
+        for _ in range(self._pool_size):
+            self._pool.submit(warm_up)
+
+    def _grow(self, shards: int) -> None:
+        size = min(self.count, shards)
+        if shards >= _FEWEST_SHARDS_FOR_PROCESSES and size > max(1, self._pool_size):
+            self.__exit__()
+            self._pool, self._pool_size = _start_pool(size), size
 
     def map(self, function: Callable[..., Result], items: Iterable[Item], *common: object) -> Iterator[Result]:
         """`function(shard, *common)` for each shard of the items, in order."""
         shards = shards_of(items)
         first = list(islice(shards, max(self.count, _FEWEST_SHARDS_FOR_PROCESSES)))
-        if not self._pool and self.count > 1 and len(first) >= _FEWEST_SHARDS_FOR_PROCESSES:
-            self._pool = _start_pool(min(self.count, len(first)))
+        self._grow(len(first))
         if not self._pool:
             yield from (function(shard, *common) for shard in chain(first, shards))
             return

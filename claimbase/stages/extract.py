@@ -24,7 +24,7 @@ from claimbase.staging import Staging
 from claimbase.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, NORMALIZED_RECORDS, RECORDS
 
 _SOURCES = [ABSTRACTS, RECORDS, NORMALIZED_RECORDS]
-_CACHED = pl.Schema({KEY: pl.String, **{name: CLAIMS.schema[name] for name in CLAIM_FIELDS}})
+_CACHED = pl.Schema({name: CLAIMS.schema[name] for name in CLAIM_FIELDS})
 
 
 def build_claims(home: Home, workers: Workers) -> Effort:

@@ -13,10 +13,14 @@ from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import SAMPLE, Home
 from claimbase.settings import extractor_paths, load_settings
+from claimbase.shards import Workers
+from claimbase.shards.functions import warm_up
 from claimbase.stages.effort import Effort
 from claimbase.staging import Staging
 from claimbase.tables import RAW_FILES, RECORDS
 from claimbase.warehouse.releases import Release, current_release
+
+_BYTES_PER_TEXT = 2000
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +45,13 @@ class InputPlan(BaseModel):
 
 
 def build_raw_files(
-    home: Home, paths: list[str], *, replace: bool = False, allow_removed: bool = False, strict: bool = False
+    home: Home,
+    workers: Workers,
+    paths: list[str],
+    *,
+    replace: bool = False,
+    allow_removed: bool = False,
+    strict: bool = False,
 ) -> Effort:
     """Stages `raw_files`, and the plan beside it. Every run hashes every file: a time stamp proves nothing."""
     staging = Staging.of(home)
@@ -49,10 +59,12 @@ def build_raw_files(
     if plan.is_sample:
         logger.info("This home has had no input yet, so it gets the packaged sample of invented abstracts")
     staging.save(RAW_FILES, plan)
-    if staging.is_fresh([RAW_FILES], []) and files.equals(staging.read(RAW_FILES)):
-        return Effort("files", reused=files.height, is_rebuilt=False)
-    staging.write(RAW_FILES, [files])
-    return Effort("files", reused=0, computed=files.height)
+    before = staging.read(RAW_FILES).rows() if staging.is_fresh([RAW_FILES], []) else []
+    new = [home.locate(file) for file, sha256 in set(files.rows()).difference(before) if sha256]
+    workers.prepare(sum(path.stat().st_size for path in new if path.exists()) // _BYTES_PER_TEXT, warm_up)
+    if is_rebuilt := files.rows() != before:
+        staging.write(RAW_FILES, [files])
+    return Effort("files", files.height - len(new), len(new), is_rebuilt)
 
 
 def choose_inputs(

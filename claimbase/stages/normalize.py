@@ -17,7 +17,7 @@ from claimbase.stages.sharded import fill_cache
 from claimbase.staging import Staging
 from claimbase.tables import NORMALIZED_RECORDS, PARSED_RECORDS
 
-_CACHED = pl.Schema({KEY: pl.String, **dict(list(NORMALIZED_RECORDS.schema.items())[1:])})
+_CACHED = pl.Schema(list(NORMALIZED_RECORDS.schema.items())[1:])
 
 
 def build_normalized_records(home: Home, workers: Workers) -> Effort:

@@ -29,7 +29,7 @@ def fill_cache(
     """
     is_wanted = text_ids.is_not_null() & text_ids.is_first_distinct()
     is_missing = is_wanted & ~cache.holds(text_ids)
-    effort = Effort("texts", reused=int(is_wanted.sum() - is_missing.sum()), computed=int(is_missing.sum()))
+    effort = Effort("texts", reused=int((is_wanted & ~is_missing).sum()), computed=int(is_missing.sum()))
     if effort.reused:
         logger.info("  %s", f"{effort.reused:,} texts are in the cache, and {effort.computed:,} are new")
 

@@ -14,7 +14,8 @@ from claimbase.warehouse.views import VIEWS
 
 def build_database(path: Path, parquet_folder: Path) -> None:
     # 1.x clients cannot open the default format, and 1.0 cannot open a file with keys or indexes.
-    config = OFFLINE | {"storage_compatibility_version": "v1.0.0", "memory_limit": "1GB", "threads": 2}
+    config = OFFLINE | {"storage_compatibility_version": "v1.0.0"}
+    config |= {"memory_limit": "1GB", "threads": 2}  # each thread holds a row group of text
     with duckdb.connect(path, config=config) as connection:
         load_tables(connection, parquet_folder)
 

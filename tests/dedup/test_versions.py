@@ -47,7 +47,7 @@ NOTICE = (
 def merged(home, files):
     for name, records in files.items():
         write_jsonl(home.inbox / name, *records)
-    build_raw_files(home, [])
+    build_raw_files(home, Workers(1), [])
     build_records(home)
     build_normalized_records(home, Workers(1))
     build_abstracts(home)

@@ -100,7 +100,7 @@ def test_a_worker_with_other_code_is_refused_even_if_it_joins_late(dask, home, t
     (first,) = dask.add_workers(1)
     refusal = r"The worker tcp://127.0.0.1:\d+ has another version of claimbase: 0.0.1, where this run has"
     with Cluster(dask.address) as cluster:
-        cluster.check()
+        assert list(cluster.map(len, range(25))) == [10, 10, 5]
         dask.add_workers(1, PYTHONPATH=str(package.parent))
         result = run(home, "--scheduler", dask.address)
         assert (result.exit_code, "Reading files" in result.stderr) == (1, False)

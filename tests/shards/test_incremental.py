@@ -175,7 +175,7 @@ def test_a_stage_refuses_tables_that_are_out_of_step(home, monkeypatch):
     write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
     build(home)
     write_jsonl(home.inbox / "a.jsonl", "It gains 2%.")
-    build_raw_files(home, [])
+    build_raw_files(home, Workers(1), [])
     build_records(home)
     with pytest.raises(ClaimbaseError, match="out of date"):
         build_claims(home, Workers(1))
