@@ -30,7 +30,7 @@ _SMALL_FILE = 300
 def main(conference: Path, more: tuple[Path, ...], large: int, questions: Path) -> None:
     """Time claimbase on CONFERENCE beside quantulum3, on that and MORE, and on variations of them all.
 
-    A million abstracts need 12 GB in the temporary folder.
+    A million abstracts need 10 GB in the temporary folder.
     """
     print("| What | Result | From |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
