@@ -79,6 +79,15 @@ def test_a_guessed_encoding_is_named_in_a_warning(text, encoding):
     assert encoding in parsed.warnings()[-1]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_unicode_is_read_without_a_warning(encoding):
+    assert parse("It is 3× faster.".encode(encoding), "a").warnings() == []
+
+
+def test_ascii_is_utf8():
+    assert parse(b"Plain text.", "a.txt").encoding == "utf-8"
+
+
 def test_a_stray_byte_costs_utf8_nothing():
     parsed = parse("“3× faster” at the caf".encode() + b"\xe9.", "a.txt")
     assert (parsed.encoding, parsed.records[0].raw_text) == ("utf-8", "“3× faster” at the café.")
