@@ -26,7 +26,7 @@ def write_variations(sources: Iterable[Path], path: Path, size: int, seed: int =
 def _variations(records: list[Record], seed: int) -> Iterator[dict[str, object]]:
     """Each sentence comes from the same place in another abstract of the same length, with other numbers.
 
-    So length, markup and the rate of claims are those of the sources, and no text is a copy or a version of another.
+    So length, markup and the rate of claims are those of the sources, and copies and versions are rare.
     """
     chance = random.Random(seed)
     split = [(record, _SENTENCE_END.split(record.raw_text or "")) for record in records]

@@ -102,7 +102,7 @@ def speed(files: tuple[Path, ...]) -> None:
         with tempfile.TemporaryDirectory() as folder:
             part = abstracts.head(abstracts.height // share)
             part.write_parquet(Path(folder, "abstracts"))
-            copies = records.join(part, on="abstract_id", how="semi").with_columns(raw_text=pl.lit(None, pl.String))
+            copies = records.join(part, on="abstract_id", how="semi").drop("raw_text")
             copies.write_parquet(Path(folder, "records"))
             (ours, memory), (theirs, their_memory) = (_in_fresh_process(name, Path(folder)) for name in _TIMED)
         print(f"| {part.height:,} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f} | {memory:,} | {their_memory:,} |")

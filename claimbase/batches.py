@@ -14,6 +14,10 @@ from claimbase.tables import PUBLISHED, Table
 BATCH_ROWS = 20_000
 
 
+def height_of(rows: pl.LazyFrame) -> int:
+    return int(rows.select(pl.len()).collect().item())
+
+
 def batch_spans(height: int) -> Iterator[tuple[int, int]]:
     """The start and length of each batch."""
     return ((start, min(BATCH_ROWS, height - start)) for start in range(0, height, BATCH_ROWS))

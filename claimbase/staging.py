@@ -9,7 +9,7 @@ from typing import TypeVar
 import polars as pl
 from pydantic import BaseModel, ValidationError
 
-from claimbase.batches import write_parquet
+from claimbase.batches import height_of, write_parquet
 from claimbase.disk import sha256_of, write_text
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
@@ -99,7 +99,7 @@ class Staging:
             return self.scan(table).select(columns or pl.all()).slice(start, length).collect()
 
     def height(self, table: Table) -> int:
-        return int(self.scan(table).select(pl.len()).collect().item())
+        return height_of(self.scan(table))
 
     def _lineage(self, table: Table, sources: dict[str, str | None], settings: str) -> Lineage:
         return Lineage(sha256=sha256_of(self.path(table)), built_from=sources, code=code_digest(), settings=settings)

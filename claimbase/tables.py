@@ -96,18 +96,23 @@ FILES = Table(
     preview=("file", "format", "encoding", "records", "error"),
 )
 
+_AS_READ = (
+    _RECORD_ID,
+    replace(_FILE, references="files"),
+    Column("ordinal", "INTEGER", "The record's position in its file, from 1."),
+    Column("source_id", "VARCHAR", "The input's own id, else <file name>#<ordinal>."),
+    *METADATA,
+    Column("raw_text", "VARCHAR", "The abstract as given, markup and all.", nullable=True, is_prose=True),
+)
+_DETAIL = Column("detail", "VARCHAR", "For a broken or doubtful record, its place and the cause.", nullable=True)
+
 PARSED_RECORDS = Table(
     "parsed_records",
     "One row per entry or paragraph of the input, as read.",
     (
-        _RECORD_ID,
-        replace(_FILE, references="files"),
-        Column("ordinal", "INTEGER", "The record's position in its file, from 1."),
-        Column("source_id", "VARCHAR", "The input's own id, else <file name>#<ordinal>."),
-        *METADATA,
-        Column("raw_text", "VARCHAR", "The abstract as given, markup and all.", nullable=True, is_prose=True),
+        *_AS_READ,
         _REASON,
-        Column("detail", "VARCHAR", "For a broken or doubtful record, its place and the cause.", nullable=True),
+        _DETAIL,
         Column("text_id", "VARCHAR", "From the raw text alone; null if the record is skipped.", nullable=True),
     ),
     preview=("source_id", "title", "venue", "raw_text"),
@@ -130,9 +135,10 @@ RECORDS = Table(
     "records",
     "One row per entry or paragraph of the input, whatever became of it.",
     (
-        *PARSED_RECORDS.columns[:-3],
+        *_AS_READ,
         Column("outcome", "VARCHAR", "Kept, a copy of a kept one, or skipped.", allowed=("kept", "copy", "skipped")),
-        *PARSED_RECORDS.columns[-3:-1],
+        _REASON,
+        _DETAIL,
         Column(
             "abstract_id",
             "VARCHAR",

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from claimbase.batches import batch_spans
+from claimbase.batches import batch_spans, height_of
 from claimbase.tables import TABLES, Table
 
 
@@ -30,7 +30,7 @@ class Frames:
         return self._columns[table.name, name]
 
     def height(self, table: Table) -> int:
-        return int(self.scan(table).select(pl.len()).collect().item())
+        return height_of(self.scan(table))
 
     def batches(self, table: Table, *columns: str | pl.Expr) -> Iterator[pl.DataFrame]:
         """At least one. Prose is read this way, since all of it may not fit in memory."""

@@ -12,7 +12,6 @@ from claimbase.claims.units import Kind
 
 # Most sentences hold no number; this spares them the full search.
 _FREE_DIGIT = re.compile(r"[\d%½⅓⅔¼¾⅕⅛](?<![a-wyz_^]\d)")
-_ASCII_FREE_DIGIT = re.compile(r"[0-9%](?<![a-wyz_^][0-9])")
 _NUMBER_WORD_STEMS = (
     *("half", "halv", "twice", "thrice", "doubl", "tripl", "quadrupl", "fold", "times", "magnitude", "factor"),
     *("third", "quarter", "fourth", "fifth", "sixth", "eighth", "nth", "twelfth", "tieth", "hundredth"),
@@ -52,8 +51,7 @@ class Candidate:
 
 
 def may_hold_number(sentence: str) -> bool:
-    digit = _ASCII_FREE_DIGIT if sentence.isascii() else _FREE_DIGIT
-    return bool(digit.search(sentence.lower())) or holds_any(sentence, _NUMBER_WORD_STEMS)
+    return bool(_FREE_DIGIT.search(sentence.lower())) or holds_any(sentence, _NUMBER_WORD_STEMS)
 
 
 def find_candidates(sentence: str) -> list[Candidate]:

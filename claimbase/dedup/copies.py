@@ -4,6 +4,10 @@ import polars as pl
 
 from claimbase.tables import METADATA
 
+# Copies and versions are both ranked by these.
+YEAR = pl.coalesce(pl.col("date").dt.year(), "year")
+METADATA_COUNT = pl.sum_horizontal(pl.col(column.name).is_not_null() for column in METADATA)
+
 
 def merge_copies(parsed: pl.DataFrame, normalized: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The `records` table, and `abstracts` without papers, in the order of the input. Neither needs or gets a text."""
@@ -23,14 +27,8 @@ def merge_copies(parsed: pl.DataFrame, normalized: pl.DataFrame) -> tuple[pl.Dat
 
 def _survivors(records: pl.DataFrame) -> pl.DataFrame:
     """The latest copy, then the one with the most metadata. Ids break ties, so file order plays no part."""
-    ranked = records.select(
-        "fingerprint",
-        "text_id",
-        "record_id",
-        "date",
-        year=pl.coalesce(pl.col("date").dt.year(), "year"),
-        metadata=pl.sum_horizontal(pl.col(column.name).is_not_null() for column in METADATA),
-    ).drop_nulls("fingerprint")
+    ranked = records.select("fingerprint", "text_id", "record_id", "date", year=YEAR, metadata=METADATA_COUNT)
+    ranked = ranked.drop_nulls("fingerprint")
     return ranked.sort(
         "year", "date", "metadata", "record_id", descending=[True, True, True, False], nulls_last=True
     ).unique("fingerprint", keep="first")

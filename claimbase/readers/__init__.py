@@ -1,7 +1,6 @@
 """Bytes to records. The content decides the format; the file's name is only a hint."""
 
 import io
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from itertools import starmap
@@ -11,7 +10,6 @@ from typing import IO
 from claimbase.readers import archives, limits, objects, parquet, spreadsheet, unsupported
 from claimbase.readers.columns import Columns
 from claimbase.readers.encoding import Encoding
-from claimbase.readers.fields import without_surrogates
 from claimbase.readers.formats import read_text
 from claimbase.readers.record import Record, UnreadableError
 from claimbase.readers.report import FileReport, ParsedFile
@@ -88,19 +86,17 @@ def _unpack(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budge
             raise UnreadableError(f"its archives are nested over {limits.MAX_NESTED_ARCHIVES} deep. Unpack it first.")
         elif head.startswith(archives.GZIP_SIGNATURE):
             yield from _unpack(archives.gunzipped(stream, budget), file, columns, budget, depth + 1)
-        elif (
-            "xl/workbook.xml" in (archive := archives.open_zip(stream := archives.in_memory(stream), budget)).namelist()
-        ):
-            yield _parsed(file, "xlsx", spreadsheet.read(spreadsheet.xlsx_sheets(stream), columns))
         else:
-            yield from _members(archive, file, columns, budget, depth + 1)
+            yield from _unzip(archives.in_memory(stream), file, columns, budget, depth + 1)
     except UnreadableError as error:
         yield _unreadable(file, str(error))
 
 
-def _members(
-    archive: zipfile.ZipFile, file: str, columns: Columns, budget: limits.Budget, depth: int
-) -> Iterator[Reading]:
+def _unzip(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budget, depth: int) -> Iterator[Reading]:
+    archive = archives.open_zip(stream, budget)
+    if "xl/workbook.xml" in archive.namelist():
+        yield _parsed(file, "xlsx", spreadsheet.read(spreadsheet.xlsx_sheets(stream), columns))
+        return
     unsupported.refuse_document(archive)
     if not (members := list(archives.members(archive))):
         raise UnreadableError("it is a zip with no file in it. Export it again.")
@@ -129,7 +125,9 @@ def _parsed(file: str, format_name: str, records: Iterable[Record], encoding: En
 
 
 def _unreadable(file: str, error: str) -> Reading:
-    return FileReport(file, error=without_surrogates(error)), iter(())
+    report = FileReport(file)
+    report.fail(error)
+    return report, iter(())
 
 
 def _tallied(records: Iterable[Record], report: FileReport) -> Iterator[Record]:
@@ -146,7 +144,6 @@ def _tallied(records: Iterable[Record], report: FileReport) -> Iterator[Record]:
         report.fail(str(error))
     except OSError as error:
         report.fail(f"{error.strerror}.")
-    report.error = report.error and without_surrogates(report.error)
 
 
 def _reported(records: Iterator[Record], on_progress: OnProgress, stream: IO[bytes], size: int) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from claimbase.readers.fields import without_surrogates
 from claimbase.readers.record import MAY_BE_CUT_SHORT, Record
 
 _PROBLEMS_SHOWN = 5
@@ -34,7 +35,7 @@ class FileReport:
 
     def fail(self, error: str) -> None:
         """Whatever records the file has given are void."""
-        FileReport.__init__(self, self.file, error=error)
+        FileReport.__init__(self, self.file, error=without_surrogates(error))
 
     def warnings(self) -> list[str]:
         """What the user should know although the file was read."""

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from types import ModuleType
-from typing import Any, cast
+from typing import Any
 
 from claimbase.errors import ClaimbaseError
 from claimbase.reading.confidence import Calibration
@@ -69,17 +68,12 @@ def packaged_model() -> Model:
     return Model(Path(__file__).with_name("weights"))
 
 
-def load_onnxruntime() -> ModuleType:
+def _open_session(network: bytes) -> Any:
     # ONNX Runtime reports to its maker unless this is set before it loads.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()  # for a program that had loaded it already
-    return cast(ModuleType, onnxruntime)
-
-
-def _open_session(network: bytes) -> Any:
-    onnxruntime = load_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # a sentence is too little work to share
     options.log_severity_level = 3

@@ -96,7 +96,7 @@ class Cluster(Workers):
             yield
         except KilledWorker as error:
             raise ClaimbaseError(f"Workers of {self.address} keep dying. See their logs. {RESUME_HINT}") from error
-        except (Exception, CancelledError) as error:
+        except Exception as error:
             if self._client.status == "running" and not isinstance(error, CancelledError | ConnectionError):
                 raise
             raise ClaimbaseError(f"The scheduler {self.address} is gone. {RESUME_HINT}") from error

@@ -49,7 +49,7 @@ def build_claims(home: Home, workers: Workers) -> Effort:
     abstracts = staging.read(ABSTRACTS, ["abstract_id", "paper_id", "is_primary", "record_id"])
     claims = _claims(abstracts, cache)
     staging.write(CLAIMS, claims if aliases == load_aliases() else _rekeyed(claims, aliases), _SOURCES, settings)
-    revised = abstracts.filter(~pl.col("is_primary"))["paper_id"].unique(maintain_order=True).sort()
+    revised = abstracts.filter(~pl.col("is_primary"))["paper_id"].unique().sort()
     staging.write(CLAIM_MATCHES, _matches(staging, revised), _SOURCES, settings)
     cache.prune(text_ids)
     return effort

@@ -79,7 +79,7 @@ class Network(nn.Module):
             states = self.encode(embedded, batch, is_piece.long())
         return self.read(embedded, states.float(), batch, rows)
 
-    def encode(self, embedded: Tensor, batch: Batch, mask: Tensor | None) -> Tensor:
+    def encode(self, embedded: Tensor, batch: Batch, mask: Tensor) -> Tensor:
         """One state for each word of each passage."""
         marked = embedded + self.piece_features(batch.piece_features).sum(2)
         return _at(self.encoder(inputs_embeds=marked, attention_mask=mask).last_hidden_state, batch.word_starts)

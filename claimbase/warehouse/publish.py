@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from claimbase import __version__, ids
+from claimbase.batches import height_of
 from claimbase.disk import sha256_of, sync, write_text
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
@@ -43,9 +44,10 @@ def publish(home: Home) -> tuple[Release, bool]:
     else:
         draft.mkdir(parents=True)
         try:
-            for table in PUBLISHED:
-                _place(staging.path(table), draft, sha256[table.name], previous)
-            release = _finish(draft, validations, previous, is_sample=plan.is_sample)
+            placed = {staging.path(table).name: sha256[table.name] for table in PUBLISHED}
+            for name, expected in placed.items():
+                _place(staging.folder / name, draft, expected, previous)
+            release = _finish(draft, placed, validations, previous, is_sample=plan.is_sample)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     # Sources first: were the run to die between the two, the next one would only publish again.
@@ -75,12 +77,20 @@ def _place(staged: Path, draft: Path, sha256: str | None, previous: Release | No
         raise ClaimbaseError(f"{staged} changed after it was validated. Run again.")
 
 
-def _finish(draft: Path, validations: list[Validation], previous: Release | None, *, is_sample: bool) -> Release:
+def _finish(
+    draft: Path,
+    placed: dict[str, str | None],
+    validations: list[Validation],
+    previous: Release | None,
+    *,
+    is_sample: bool,
+) -> Release:
+    """`placed` holds the hashes of the files that are in the draft already."""
     build_database(draft / DATABASE_NAME, draft)
     write_text(
         draft / "validation.json", json.dumps([v.model_dump() | {"success": v.success} for v in validations], indent=1)
     )
-    sha256 = {file.name: sha256_of(file) for file in sorted(draft.iterdir())}
+    sha256 = {file.name: placed.get(file.name) or sha256_of(file) for file in sorted(draft.iterdir())}
     created = datetime.now(UTC)
     tables = {table.name: pl.scan_parquet(draft / f"{table.name}.parquet", glob=False) for table in PUBLISHED}
     manifest = Manifest(
@@ -91,7 +101,7 @@ def _finish(draft: Path, validations: list[Validation], previous: Release | None
         claimbase_version=__version__,
         is_sample=is_sample,
         inputs=[InputFile.model_validate(row) for row in tables[FILES.name].collect().iter_rows(named=True)],
-        counts={name: table.select(pl.len()).collect().item() for name, table in tables.items()},
+        counts={name: height_of(table) for name, table in tables.items()},
         sha256=sha256,
     )
     write_text(draft / MANIFEST_NAME, manifest.model_dump_json(indent=1))

@@ -13,7 +13,6 @@ from claimbase import ids
 from claimbase.tables import CLAIM_MATCHES
 
 _TOKEN = re.compile(r"(?<![\w-])\d+(?:[.,]\d+)*|[^\W_]+(?:[-.][^\W_]+)*|[%×]")
-_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _WINDOW = 6
 _LONGEST_SENTENCE = 150
 _MOST_CLAIMS = 100
@@ -51,7 +50,7 @@ def _placed(rows: Sequence[dict[str, Any]]) -> list[_Placed]:
     placed = []
     for sentence, group in groupby(rows[:_MOST_CLAIMS], key=lambda row: str(row["sentence"])):
         tokens = _TOKEN.findall(sentence.lower())
-        masked = ["#" if token[0].isdigit() and _NUMBER.match(token.replace(",", "")) else token for token in tokens]
+        masked = ["#" if token[0].isdecimal() else token for token in tokens]
         start = 0
         for row in group:
             position = _position(row, tokens, start)

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 import polars as pl
 
 from claimbase.batches import batch_spans
+from claimbase.dedup.copies import METADATA_COUNT, YEAR
 from claimbase.dedup.versions.identifiers import arxiv_version
 from claimbase.shelf import Texts
-from claimbase.tables import METADATA
 
 logger = logging.getLogger(__name__)
 
@@ -38,25 +38,25 @@ def with_papers(versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, pref
             is_accepted=(status.str.contains(_ACCEPTED) & ~status.str.contains(_NOT_ACCEPTED)).any(),
         )
     )
-    year, date = pl.coalesce(pl.col("date").dt.year(), "year"), pl.col("date")
+    date = pl.col("date")
     several = several.hstack(_signs_of_finish(texts, several["position"])).join(best, on="abstract_id")
     criteria = [
         -pl.col("rank"),
-        year,
+        YEAR,
         # A whole date is not later than the bare year that it lies in.
-        pl.when(date.is_not_null().all().over("paper", "rank", year)).then(date),
+        pl.when(date.is_not_null().all().over("paper", "rank", YEAR)).then(date),
         pl.col("is_accepted") | pl.col("is_published"),
         pl.col("arxiv_version"),
         date,
         ~pl.col("is_under_review"),
         pl.col("has_link"),
-        pl.sum_horizontal(pl.col(column.name).is_not_null() for column in METADATA),
+        METADATA_COUNT,
         pl.col("length"),
         pl.col("abstract_id"),
     ]
     primary = several.sort(criteria, descending=True, nulls_last=True).unique("paper", keep="first")
     # The oldest version names the paper, so that a later one or another ranking leaves the id alone.
-    oldest = several.sort(year, date, "abstract_id", nulls_last=True).unique("paper", keep="first")
+    oldest = several.sort(YEAR, date, "abstract_id", nulls_last=True).unique("paper", keep="first")
 
     def chosen(among: pl.DataFrame) -> pl.Expr:
         return pl.col("paper").replace_strict(among["paper"], among["abstract_id"], default=pl.col("abstract_id"))

@@ -64,9 +64,14 @@ def rarity(word: pl.Expr) -> pl.Expr:
     return word.replace_strict(rarities()["word"], rarities()["rarity"], default=RAREST)
 
 
+@cache
+def _rarities_by_column() -> pl.DataFrame:
+    return rarities().select(column=_column(), rarity="rarity").unique("column", keep="first")
+
+
 def vectors(texts: pl.Series) -> sparse.csr_array:
     """One row of length 1 per text."""
-    known = rarities().select(column=_column(), rarity="rarity").unique("column", keep="first")
+    known = _rarities_by_column()
 
     def weigh(_start: int, count: int, words: pl.DataFrame) -> sparse.csr_array:
         keys = words.select((pl.col("text").cast(pl.Int64) * 2**31 + _column()).alias("key"))["key"].to_numpy()
