@@ -1,49 +1,41 @@
 """One run at a time per home. Dagster's queue is not enough: runs from the command line bypass it."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import dagster as dg
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import Timeout
 
 from claimbase.disk import write_text
 from claimbase.home import Home
-
-logger = logging.getLogger("claimbase.lock")
+from claimbase.lock import lock_of, locked
+from claimbase.repair import repair
+from claimbase.warehouse.releases import demand_known_format
 
 
 @contextmanager
 def run_lock(home: Home, instance: dg.DagsterInstance | None, run_id: str) -> Iterator[None]:
-    """Waits for the lock. One run may take it several times over."""
-    lock = _lock(home)
-    if lock.is_locked:
+    """Waits for the lock, and clears up after whatever went before. One run may take it several times over."""
+    if lock_of(home).is_locked:
         yield
         return
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        logger.info("Waiting for another run in %s to finish", home.root)
-        lock.acquire()
-    try:
+    with locked(home):
+        demand_known_format(home)
         _close_dead_run(home, instance)
-        write_text(home.dagster / "lock-holder", run_id)
-        yield
-    finally:
-        (home.dagster / "lock-holder").unlink(missing_ok=True)
-        lock.release()
+        repair(home)
+        try:
+            write_text(home.dagster / "lock-holder", run_id)
+            yield
+        finally:
+            (home.dagster / "lock-holder").unlink(missing_ok=True)
 
 
 def is_busy(home: Home, instance: dg.DagsterInstance) -> bool:
     """Whether a run holds the lock. If none does, one that died holding it is marked as failed."""
-    with suppress(Timeout), _lock(home).acquire(timeout=0):
+    with suppress(Timeout), lock_of(home).acquire(timeout=0):
         _close_dead_run(home, instance)
         return False
     return True
-
-
-def _lock(home: Home) -> BaseFileLock:
-    return FileLock(home.root / ".lock", is_singleton=True)
 
 
 def _close_dead_run(home: Home, instance: dg.DagsterInstance | None) -> None:

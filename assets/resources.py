@@ -7,7 +7,7 @@ import dagster as dg
 from pydantic import Field
 
 from assets.lock import run_lock
-from claimbase.errors import ClaimbaseError
+from claimbase.errors import ClaimbaseError, disk_trouble
 from claimbase.home import Home
 from claimbase.settings import load_settings
 from claimbase.shards import Workers, choose_workers
@@ -51,5 +51,7 @@ def stage(home: Home) -> Iterator[Staging]:
         yield Staging.of(home)
     except ClaimbaseError as error:
         raise dg.Failure(str(error), allow_retries=False) from None
-    except OSError as error:
-        raise dg.Failure(f"Cannot write to {home.root}: {error}", allow_retries=False) from error
+    except Exception as error:
+        if not (message := disk_trouble(error, home.root)):
+            raise
+        raise dg.Failure(message, allow_retries=False) from error

@@ -9,6 +9,7 @@ from assets.metadata import column_schema, materialize
 from assets.resources import stage
 from claimbase.home import Home
 from claimbase.shards import Workers
+from claimbase.stages.corrections import build_parsed_corrections
 from claimbase.stages.extract import build_claims
 from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.merge import build_abstracts
@@ -18,9 +19,11 @@ from claimbase.tables import (
     ABSTRACTS,
     CLAIM_MATCHES,
     CLAIMS,
+    CORRECTIONS,
     FILES,
     LINKS,
     NORMALIZED_RECORDS,
+    PARSED_CORRECTIONS,
     PARSED_RECORDS,
     RAW_FILES,
     RECORDS,
@@ -34,7 +37,12 @@ class InputConfig(dg.Config):
     paths: list[str] = Field([], description="Files and folders to read. They join the saved sources on success.")
     replace: bool = Field(False, description="Drop the saved sources first.")
     allow_removed: bool = Field(False, description="Accept that a file of the current release is gone or unreadable.")
-    strict: bool = Field(False, description="Fail if any file cannot be read.")
+    strict: bool = Field(False, description="Fail if any file cannot be read or any correction is stale.")
+    force: bool = Field(False, description="Publish even the input of a release that was rolled back.")
+
+
+class CorrectionsConfig(dg.Config):
+    allow_removed: bool = Field(False, description="Accept that corrections.csv is gone.")
 
 
 @dg.asset(kinds=_KINDS, metadata=column_schema(RAW_FILES))
@@ -44,6 +52,13 @@ def raw_files(
     """One row per file in the inbox and the sources, with the hash of its content."""
     with stage(home) as staging:
         return materialize(staging, [RAW_FILES], lambda: build_raw_files(home, workers, **config.model_dump()))
+
+
+@dg.asset(kinds={"csv", "parquet"}, metadata=column_schema(PARSED_CORRECTIONS))
+def corrections(config: CorrectionsConfig, home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
+    """One row per row of corrections.csv, as read. `abstracts` applies the joins and splits, and `claims` the rest."""
+    with stage(home) as staging:
+        return materialize(staging, [PARSED_CORRECTIONS], lambda: build_parsed_corrections(home, **config.model_dump()))
 
 
 @dg.asset(deps=[raw_files], kinds=_KINDS, metadata=column_schema(PARSED_RECORDS))
@@ -62,7 +77,7 @@ def normalized_records(home: dg.ResourceParam[Home], workers: dg.ResourceParam[W
         return materialize(staging, [NORMALIZED_RECORDS], lambda: build_normalized_records(home, workers))
 
 
-@dg.asset(deps=[normalized_records], kinds=_KINDS, metadata=column_schema(ABSTRACTS))
+@dg.asset(deps=[normalized_records, corrections], kinds=_KINDS, metadata=column_schema(ABSTRACTS))
 def abstracts(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
     """One row per distinct text, with its paper. Also writes `records`, with each one's outcome, and `links`."""
     with stage(home) as staging:
@@ -70,12 +85,12 @@ def abstracts(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
         return materialize(staging, [ABSTRACTS, RECORDS, LINKS], lambda: build_abstracts(home))
 
 
-@dg.asset(deps=[abstracts], kinds=_KINDS, metadata=column_schema(CLAIMS))
+@dg.asset(deps=[abstracts, corrections], kinds=_KINDS, metadata=column_schema(CLAIMS))
 def claims(home: dg.ResourceParam[Home], workers: dg.ResourceParam[Workers]) -> dg.MaterializeResult[None]:
     """One row per percentage, point gain, multiplier, score or measure: what it says, and where it stands.
 
-    Also writes `claim_matches`, which pairs the claims of a paper's versions.
+    Also writes `claim_matches`, which pairs the claims of versions, and `corrections`, with each one's status.
     """
     with stage(home) as staging:
         logger.info("Extracting claims")
-        return materialize(staging, [CLAIMS, CLAIM_MATCHES], lambda: build_claims(home, workers))
+        return materialize(staging, [CLAIMS, CLAIM_MATCHES, CORRECTIONS], lambda: build_claims(home, workers))

@@ -13,6 +13,7 @@ from claimbase.home import Home
 from claimbase.stages.effort import Effort
 from claimbase.tables import CLAIMS, PUBLISHED, Column, Table
 from claimbase.warehouse.publish import publish
+from claimbase.warehouse.releases import REPORT_NAME
 
 logger = logging.getLogger("claimbase.assets")
 _CONTENTS = Table(
@@ -37,10 +38,12 @@ def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
     started = time.monotonic()
     with stage(home):
         logger.info("Publishing")
-        release, is_new = publish(home)
+        release, is_new, held = publish(home)
+    for warning in release.manifest.warnings if is_new else ():
+        logger.warning("%s `claimbase diff` shows how, and `claimbase rollback` goes back.", warning)
     counts = release.manifest.counts
     contents = pl.DataFrame(
-        [(t.name, counts[t.name], t.description) for t in PUBLISHED], _CONTENTS.schema, orient="row"
+        [(t.name, counts.get(t.name, 0), t.description) for t in PUBLISHED], _CONTENTS.schema, orient="row"
     )
     return dg.MaterializeResult(
         data_version=dg.DataVersion(release.manifest.id),
@@ -51,7 +54,9 @@ def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
             "preview": preview(_CONTENTS, contents),
             "release": release.manifest.id,
             "is_new": is_new,
+            **({"held back": held} if held else {}),
             "claims": counts[CLAIMS.name],
             "database": dg.MetadataValue.path(release.database),
+            "report": dg.MetadataValue.path(release.folder / REPORT_NAME),
         },
     )

@@ -14,7 +14,8 @@ from benchmarks.peers import quantulum
 from benchmarks.variations import write_variations
 from claimbase.home import Home
 from claimbase.readers import read_path
-from claimbase.warehouse.releases import Manifest, current_release
+from claimbase.warehouse.manifest import Manifest
+from claimbase.warehouse.releases import demand_current
 
 Rows = Iterator[tuple[str, str, str]]
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
@@ -26,7 +27,9 @@ _SMALL_FILE = 300
 @click.argument("conference", type=_FILE)
 @click.argument("more", nargs=-1, type=_FILE)
 @click.option("--large", default=1_000_000, show_default=True, help="Abstracts in the large run; 0 skips it.")
-@click.option("--questions", type=_FILE, default="docs/dataset.md", show_default=True, help="Markdown with SQL blocks.")
+@click.option(
+    "--questions", type=_FILE, default="docs/cookbook.md", show_default=True, help="Markdown with SQL blocks."
+)
 def main(conference: Path, more: tuple[Path, ...], large: int, questions: Path) -> None:
     """Time claimbase on CONFERENCE beside quantulum3, on that and MORE, and on variations of them all.
 
@@ -108,9 +111,7 @@ def _large(folder: Path, sources: list[Path], large: int, questions: Path) -> Ro
 
 
 def _manifest(home: Home) -> Manifest:
-    release = current_release(home)
-    assert release
-    return release.manifest
+    return demand_current(home).manifest
 
 
 def _table_hashes(home: Home) -> dict[str, str | None]:

@@ -26,6 +26,11 @@ def write_text(path: Path, text: str) -> None:
         sync(draft)
 
 
+def write_unless_present(path: Path, text: str) -> None:
+    if not path.exists():
+        write_text(path, text)
+
+
 def remove_all_but(folder: Path, kept: Iterable[Path]) -> None:
     for path in set(folder.iterdir()).difference(kept):
         if path.is_dir() and not path.is_symlink():

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from claimbase.disk import write_text
+from claimbase.corrections.correction import HEADER
+from claimbase.disk import write_unless_present
 from claimbase.errors import ClaimbaseError
 
 SETTINGS_NAME = "claimbase.toml"
 ALIASES_NAME = "aliases.toml"
-OWN_NAMES = frozenset({SETTINGS_NAME, "releases", "current", "cache", "dagster", "corrections.csv", ALIASES_NAME})
+CORRECTIONS_NAME = "corrections.csv"
+HOLD_NAME = "rollback.json"
+OWN_NAMES = {SETTINGS_NAME, ALIASES_NAME, CORRECTIONS_NAME, HOLD_NAME, "releases", "current", "cache", "dagster"}
 SAMPLE = "sample:invented-abstracts.jsonl"
 """The packaged sample's name in the `file` column, the same wherever claimbase is installed."""
 
@@ -34,6 +37,15 @@ class Home:
     @property
     def aliases_file(self) -> Path:
         return self.root / ALIASES_NAME
+
+    @property
+    def corrections_file(self) -> Path:
+        return self.root / CORRECTIONS_NAME
+
+    @property
+    def hold_file(self) -> Path:
+        """Present from a rollback until the next new release."""
+        return self.root / HOLD_NAME
 
     @property
     def inbox(self) -> Path:
@@ -66,12 +78,20 @@ class Home:
             for folder in (self.inbox, self.releases, self.cache, self.dagster):
                 folder.mkdir(parents=True, exist_ok=True)
             if not self.settings_file.exists():
-                write_text(self.settings_file, default_settings())
-                if not self.aliases_file.exists():
-                    write_text(self.aliases_file, files(__package__).joinpath("names/template.toml").read_text("utf-8"))
+                aliases = files(__package__).joinpath("names/template.toml").read_text("utf-8")
+                write_unless_present(self.aliases_file, aliases)
+                write_unless_present(self.corrections_file, f"\ufeff{','.join(HEADER)}\r\n")
+                write_unless_present(self.settings_file, default_settings())
         except OSError as error:
             raise ClaimbaseError(f"Cannot use {self.root} as a home: {error.strerror}.") from error
         return self
+
+    def demand_writable(self) -> None:
+        for folder in (self.root, self.releases, self.cache, self.dagster):
+            if folder.exists() and not os.access(folder, os.W_OK):
+                raise ClaimbaseError(
+                    f"Cannot write to {folder}: it is read-only. A read-only home can be queried, but not changed."
+                )
 
     def label(self, path: Path) -> str:
         """How tables and settings name a path: relative inside the home, so that the home can be moved."""

@@ -1,5 +1,6 @@
 """What computed a result. Stored work is used again only by the same code."""
 
+import platform
 import sys
 from collections.abc import Iterable
 from functools import cache
@@ -20,7 +21,7 @@ def installation() -> dict[str, str]:
     """All that a shard's rows depend on. The code includes the packaged rules, lexicons and model."""
     return {
         "claimbase": __version__,
-        "claimbase's code": folder_digest(Path(__file__).parent),
+        "claimbase's code": source_digest(),
         "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
         **_versions(_WORKER_LIBRARIES),
     }
@@ -30,6 +31,17 @@ def installation() -> dict[str, str]:
 def code_digest() -> str:
     """All that any stage's rows depend on, besides its input and the settings."""
     return ids.digest(repr(installation() | _versions(_COORDINATOR_LIBRARIES)))
+
+
+@cache
+def source_digest() -> str:
+    return folder_digest(Path(__file__).parent)
+
+
+def code_versions() -> dict[str, str]:
+    """Of all that shapes, checks or stores the rows."""
+    libraries = [*_WORKER_LIBRARIES, *_COORDINATOR_LIBRARIES, "duckdb", "great-expectations"]
+    return {"claimbase": __version__, "Python": platform.python_version(), **_versions(sorted(libraries))}
 
 
 def folder_digest(folder: Path) -> str:

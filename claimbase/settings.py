@@ -25,6 +25,7 @@ class Settings(BaseModel):
     prefer: list[str]
     workers: int = Field(ge=0)
     scheduler: str
+    keep_releases: int = Field(ge=0)
     columns: dict[FieldName, list[str]] = {}
 
     @field_validator("columns", mode="before")

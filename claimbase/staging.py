@@ -82,7 +82,7 @@ class Staging:
 
     def is_fresh(self, tables: Iterable[Table], built_from: Iterable[Table], settings: str = "") -> bool:
         """Whether writing the tables would change nothing. Raises `ClaimbaseError` if they cannot be built yet."""
-        sources = {source.name: self._sound_sha256(source) for source in built_from}
+        sources = {source.name: self.demand_sound(source) for source in built_from}
         return all(self.load(table, Lineage) == self._lineage(table, sources, settings) for table in tables)
 
     def sha256(self, table: Table) -> str | None:
@@ -104,8 +104,8 @@ class Staging:
     def _lineage(self, table: Table, sources: dict[str, str | None], settings: str) -> Lineage:
         return Lineage(sha256=sha256_of(self.path(table)), built_from=sources, code=code_digest(), settings=settings)
 
-    def _sound_sha256(self, table: Table) -> str | None:
-        """Rows from a damaged or outdated table would stay in the cache long after it was mended."""
+    def demand_sound(self, table: Table) -> str | None:
+        """Its hash. Rows from a damaged or outdated table would stay in the cache long after it was mended."""
         lineage = self.load(table, Lineage)
         if not lineage or lineage.sha256 != sha256_of(self.path(table)):
             raise _missing(table)

@@ -6,6 +6,7 @@ from typing import get_args
 import polars as pl
 
 from claimbase.claims.units import Kind
+from claimbase.corrections.correction import Action, Status
 from claimbase.readers.record import SkipReason
 from claimbase.reading.fields import Basis, Bound, Direction, Family, Owner, Role, Stance
 
@@ -175,10 +176,10 @@ LINKS = Table(
         Column(
             "evidence",
             "VARCHAR",
-            "The kind of identifier that they share; else title, for one title over related texts; else text.",
-            allowed=("openreview", "arxiv", "doi", "pmid", "title", "text"),
+            "A person's correction; else the kind of identifier that they share; else their title; else their text.",
+            allowed=("correction", "openreview", "arxiv", "doi", "pmid", "title", "text"),
         ),
-        Column("identifier", "VARCHAR", "The identifier that they share; null for title and text.", nullable=True),
+        Column("identifier", "VARCHAR", "The identifier that they share, if that is the evidence.", nullable=True),
         Column("similarity", "DOUBLE", "The cosine of the texts' words, weighted by rarity: from 0 to 1."),
         Column("title_similarity", "DOUBLE", "The same for the titles; null unless both have one.", nullable=True),
     ),
@@ -226,8 +227,8 @@ CLAIMS = Table(
         Column("baseline_keys", "VARCHAR[]", "The canonical name of each named baseline; none for a generic one."),
         Column("benchmark_keys", "VARCHAR[]", "The canonical name of each benchmark."),
         Column("confidence", "DOUBLE", "The chance that number, role, direction, bound, stance and family are right."),
-        Column("rule", "VARCHAR", "The rule that accepted the claim, or 'model' if none did."),
-        Column("corrected", "BOOLEAN", "Whether a person has changed the row; false for each row as extracted."),
+        Column("rule", "VARCHAR", "The rule that accepted the claim; else model, or correction if a person added it."),
+        Column("corrected", "BOOLEAN", "Whether a person has changed or added the row. See the table corrections."),
     ),
     preview=("raw_text", "role", "metric", "baseline", "benchmark", "sentence"),
 )
@@ -244,5 +245,41 @@ CLAIM_MATCHES = Table(
     preview=("claim_id", "other_claim_id", "similarity"),
 )
 
-PUBLISHED = (FILES, RECORDS, ABSTRACTS, LINKS, CLAIMS, CLAIM_MATCHES)
-TABLES = {table.name: table for table in (RAW_FILES, PARSED_RECORDS, NORMALIZED_RECORDS, *PUBLISHED)}
+_AS_WRITTEN = (
+    Column("line", "INTEGER", "The row's line in corrections.csv."),
+    _choice("action", Action, "Set a column of a claim, drop or add a claim, or join or split two versions."),
+    Column("claim_id", "VARCHAR", "The claim, as it was named when the correction was made.", nullable=True),
+    Column("column_name", "VARCHAR", "For set and add, the column of claims.", nullable=True),
+    Column("old_value", "VARCHAR", "The extractor's value, which the correction replaces.", nullable=True),
+    Column("new_value", "VARCHAR", "The right value.", nullable=True),
+    Column("reason", "VARCHAR", "Why, in the corrector's words.", is_prose=True),
+    Column("raw_text", "VARCHAR", "The claim's number as written.", nullable=True),
+    Column("sentence", "VARCHAR", "Its sentence, for readers of the file.", nullable=True, is_prose=True),
+    Column("abstract_id", "VARCHAR", "The raw text that the correction was made on.", nullable=True),
+    Column("raw_start", "INTEGER", "Where the claim starts in that text.", nullable=True),
+    Column("raw_end", "INTEGER", "Where it ends.", nullable=True),
+    Column("other_abstract_id", "VARCHAR", "For join and split, the other text.", nullable=True),
+    Column("copy_keys", "VARCHAR", "They find a copy of the text once the input no longer has it.", nullable=True),
+)
+
+PARSED_CORRECTIONS = Table(
+    "parsed_corrections",
+    "One row per row of corrections.csv, as read.",
+    _AS_WRITTEN,
+    preview=("action", "raw_text", "column_name", "old_value", "new_value", "reason"),
+)
+
+CORRECTIONS = Table(
+    "corrections",
+    "One row per row of corrections.csv, whatever became of it.",
+    (
+        *_AS_WRITTEN,
+        _choice("status", Status, "Applied; unneeded, if the dataset is so without it; or stale, if it cannot apply."),
+        Column("detail", "VARCHAR", "Why it is unneeded or stale.", nullable=True, is_prose=True),
+        Column("applied_to", "VARCHAR", "The claim_id, or for versions the paper_id, in this release.", nullable=True),
+    ),
+    preview=("line", "action", "raw_text", "status", "detail"),
+)
+
+PUBLISHED = (FILES, RECORDS, ABSTRACTS, LINKS, CLAIMS, CLAIM_MATCHES, CORRECTIONS)
+TABLES = {t.name: t for t in (RAW_FILES, PARSED_CORRECTIONS, PARSED_RECORDS, NORMALIZED_RECORDS, *PUBLISHED)}

@@ -1,17 +1,22 @@
 """What each table must satisfy beyond its declaration. These check our work, never an author's numbers."""
 
 from functools import partial
+from itertools import starmap
 
 import polars as pl
 
+from claimbase.claims.constraints import CONSTRAINTS
+from claimbase.corrections.correction import VERSION_ACTIONS
 from claimbase.reading.fields import PHRASES
 from claimbase.tables import (
     ABSTRACTS,
     CLAIM_MATCHES,
     CLAIMS,
+    CORRECTIONS,
     FILES,
     LINKS,
     NORMALIZED_RECORDS,
+    PARSED_CORRECTIONS,
     PARSED_RECORDS,
     RAW_FILES,
     RECORDS,
@@ -77,51 +82,29 @@ def _is_linked_unless_alone(frames: Frames) -> pl.Expr:
     return pl.col("paper_id").is_duplicated() == pl.col("abstract_id").is_in(linked.implode())
 
 
-def _is_key(key: pl.Expr) -> pl.Expr:
-    return (key != "") & (key == key.str.to_lowercase().str.strip_chars())
+def _is_verbatim(phrase: str) -> Expect:
+    is_part = (pl.col(phrase) != "") & pl.col("sentence").str.contains(pl.col(phrase), literal=True)
+    return holds(
+        f"{phrase} is verbatim from the sentence unless corrected",
+        pl.col(phrase).is_null() | is_part | pl.col("corrected"),
+    )
 
 
-_is_change = pl.col("role") == "change"
-_READING = [
-    holds("a level has no direction", _is_change | pl.col("direction").is_null()),
-    holds(
-        "a multiplier is a relative change",
-        (pl.col("kind") != "multiplier") | (_is_change & (pl.col("basis") == "relative")),
-    ),
-    holds(
-        "points are an absolute change", (pl.col("kind") != "points") | (_is_change & (pl.col("basis") == "absolute"))
-    ),
-    holds(
-        "a change is unsigned unless it crosses zero",
-        ~_is_change | (pl.col("value") >= 0) | (pl.col("value_high") >= 0),
-    ),
-    holds("just the results have an owner", (pl.col("stance") == "result") == pl.col("owner").is_not_null()),
-    holds("favourable needs a direction", pl.col("favourable").is_null() | pl.col("direction").is_not_null()),
-    _is_share("confidence"),
-]
-_CONTEXT = [
-    *(
-        holds(
-            f"{phrase} is verbatim from the sentence",
-            pl.col(phrase).is_null()
-            | ((pl.col(phrase) != "") & pl.col("sentence").str.contains(pl.col(phrase), literal=True)),
-        )
-        for phrase in PHRASES
-    ),
-    holds("metric_key needs a metric", pl.col("metric_key").is_null() | pl.col("metric").is_not_null()),
-    holds("metric_key is in lower case", pl.col("metric_key").is_null() | _is_key(pl.col("metric_key"))),
-    *(
-        expectation
-        for phrase, keys in [("baseline", pl.col("baseline_keys").list), ("benchmark", pl.col("benchmark_keys").list)]
-        for expectation in (
-            holds(f"{phrase}_keys need a {phrase}", (keys.len() == 0) | pl.col(phrase).is_not_null()),
-            holds(
-                f"{phrase}_keys are distinct and in lower case",
-                keys.eval(_is_key(pl.element()).fill_null(False)).list.all() & (keys.n_unique() == keys.len()),
-            ),
-        )
-    ),
-]
+def _is_in_effect(frames: Frames) -> pl.Expr:
+    action, is_corrected = pl.col("action"), lookup(frames, CLAIMS, "corrected", "applied_to")
+    is_paper = pl.col("applied_to").is_in(frames.column(ABSTRACTS, "paper_id").implode())
+    return (pl.col("status") != "applied") | (
+        pl.when(action.is_in(VERSION_ACTIONS))
+        .then(is_paper)
+        .when(action == "drop")
+        .then(is_corrected.fill_null(True))  # gone, or added anew
+        .otherwise(is_corrected)
+    )
+
+
+def _is_accounted_for(frames: Frames) -> pl.Expr:
+    return ~pl.col("corrected") | pl.col("claim_id").is_in(frames.column(CORRECTIONS, "applied_to").implode())
+
 
 _SUITES = [
     Suite(RAW_FILES, [not_empty(), _HASH]),
@@ -195,7 +178,7 @@ _SUITES = [
             holds("the lower id comes first", pl.col("abstract_id") < pl.col("other_abstract_id")),
             holds(
                 "just the links by identifier name one",
-                pl.col("evidence").is_in(["title", "text"]) == pl.col("identifier").is_null(),
+                pl.col("evidence").is_in(["correction", "title", "text"]) == pl.col("identifier").is_null(),
             ),
             holds(
                 "a link by title has titles", (pl.col("evidence") != "title") | pl.col("title_similarity").is_not_null()
@@ -229,16 +212,25 @@ _SUITES = [
                 & (pl.col("raw_text") != ""),
             ),
             holds("sentence is part of the abstract", _is_in_abstract),
-            Expect(
-                "a range runs from low to high",
-                "ExpectColumnPairValuesAToBeGreaterThanB",
-                {"column_A": "value_high", "column_B": "value", "ignore_row_if": "either_value_is_missing"},
-            ),
-            at_least("uncertainty", 0, "uncertainty is not negative"),
-            holds("just the measures have a unit", (pl.col("kind") == "measure") == pl.col("unit").is_not_null()),
-            *_READING,
-            *_CONTEXT,
+            _is_share("confidence"),
+            *starmap(holds, CONSTRAINTS.items()),
+            *map(_is_verbatim, PHRASES),
+            holds("a corrected claim has a correction", _is_accounted_for),
         ],
+        also_reads=(CORRECTIONS,),
+    ),
+    Suite(
+        PARSED_CORRECTIONS,
+        [holds("a correction names a claim or an abstract", pl.coalesce("claim_id", "abstract_id").is_not_null())],
+    ),
+    Suite(
+        CORRECTIONS,
+        [
+            row_count("every correction is listed", lambda frames: frames.height(PARSED_CORRECTIONS)),
+            holds("an applied correction shows in the dataset", _is_in_effect),
+            holds("any other says why", (pl.col("status") == "applied") | pl.col("detail").is_not_null()),
+        ],
+        also_reads=(PARSED_CORRECTIONS, ABSTRACTS, CLAIMS),
     ),
 ]
 SUITES = {suite.table.name: suite for suite in _SUITES}

@@ -47,7 +47,7 @@ def sources_sensor(home: Home, job_name: str) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Builds the dataset once the inbox, a source or aliases.toml has changed and then stopped changing."""
+        """Builds the dataset once the inbox, a source, a correction or an alias has changed and then settled."""
         if is_busy(home.create(), context.instance):
             return dg.SkipReason("A run is under way.")
         settings = load_settings(home)

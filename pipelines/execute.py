@@ -1,19 +1,31 @@
 """Runs the graph in this process, recorded where the UI will show it."""
 
+import logging
 import uuid
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import dagster as dg
 
 from assets.lock import run_lock
 from assets.resources import WorkersResource
-from assets.tables import InputConfig
-from claimbase.errors import ClaimbaseError
+from assets.tables import CorrectionsConfig, InputConfig
+from claimbase.errors import ClaimbaseError, disk_trouble
 from claimbase.home import Home
+from claimbase.warehouse.releases import demand_known_format
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
 
 LOCATION_NAME = "claimbase"
+
+logger = logging.getLogger("claimbase.run")
+
+
+class RunResult(NamedTuple):
+    is_new: bool
+    """Whether a release was published."""
+    held: str | None = None
+    """The release that was rolled back, and that the run would have repeated."""
 
 
 def run_pipeline(
@@ -23,29 +35,49 @@ def run_pipeline(
     replace: bool = False,
     allow_removed: bool = False,
     strict: bool = False,
+    force: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> bool:
-    """Returns whether a new release was published. Raises `ClaimbaseError` if the run failed."""
-    job = build_definitions(home).resolve_job_def(JOB_NAME)
+) -> RunResult:
+    """Raises `ClaimbaseError` if the run failed, and then has published nothing."""
+    inputs = InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed, strict=strict, force=force)
     config = dg.RunConfig(
-        ops={"raw_files": InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed, strict=strict)},
+        ops={"raw_files": inputs, "corrections": CorrectionsConfig(allow_removed=allow_removed)},
         resources={"workers": WorkersResource(home=str(home.root), count=workers, scheduler=scheduler)},
         loggers={"console": {"config": {"log_level": "CRITICAL"}}},
     )
-    run_id = str(uuid.uuid4())
-    with open_instance(home) as instance, run_lock(home, instance, run_id):
-        result = job.execute_in_process(
-            config,
-            instance=instance,
-            run_id=run_id,
-            raise_on_error=False,
-            # The second tag files the run under its job in the UI.
-            tags={"started_by": "command line", ".dagster/repository": f"__repository__@{LOCATION_NAME}"},
-        )
+    try:
+        demand_known_format(home)
+        job, run_id = build_definitions(home).resolve_job_def(JOB_NAME), str(uuid.uuid4())
+        with open_instance(home) as instance, run_lock(home, instance, run_id):
+            before = home.current.resolve()
+            try:
+                return _execute(job, config, instance, run_id)
+            except Exception as error:
+                if home.current.resolve() == before:
+                    raise
+                logger.warning("The release is published, but the run did not end well: %s", error)
+                return RunResult(is_new=True)
+    except Exception as error:
+        if not (message := str(error) if isinstance(error, ClaimbaseError) else disk_trouble(error, home.root)):
+            raise
+        kept = "; the current release is unchanged" if home.current.exists() else ""
+        raise ClaimbaseError(f"{message}\nNothing was published{kept}.") from error
+
+
+def _execute(job: dg.JobDefinition, config: dg.RunConfig, instance: dg.DagsterInstance, run_id: str) -> RunResult:
+    result = job.execute_in_process(
+        config,
+        instance=instance,
+        run_id=run_id,
+        raise_on_error=False,
+        # The second tag files the run under its job in the UI.
+        tags={"started_by": "command line", ".dagster/repository": f"__repository__@{LOCATION_NAME}"},
+    )
     if not result.success:
         raise ClaimbaseError(_failure_message(result))
-    return bool(result.asset_materializations_for_node("warehouse")[0].metadata["is_new"].value)
+    metadata = result.asset_materializations_for_node("warehouse")[0].metadata
+    return RunResult(bool(metadata["is_new"].value), str(held.value) if (held := metadata.get("held back")) else None)
 
 
 def _failure_message(result: dg.ExecuteInProcessResult) -> str:

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
-from assets.checks import files_readable, suite_checks
+from assets.checks import suite_checks, warning_checks
 from assets.resources import HomeResource, WorkersResource
-from assets.tables import abstracts, claims, normalized_records, raw_files, records
+from assets.tables import abstracts, claims, corrections, normalized_records, raw_files, records
 from assets.warehouse import warehouse
 from claimbase.home import Home
 from pipelines.automation import daily_schedule, sources_sensor
@@ -15,8 +15,8 @@ JOB_NAME = "build_dataset"
 def build_definitions(home: Home) -> dg.Definitions:
     job = dg.define_asset_job(JOB_NAME, description="Reads the sources, and publishes a validated release.")
     return dg.Definitions(
-        assets=[raw_files, records, normalized_records, abstracts, claims, warehouse],
-        asset_checks=[*suite_checks, files_readable],
+        assets=[raw_files, corrections, records, normalized_records, abstracts, claims, warehouse],
+        asset_checks=[*suite_checks, *warning_checks],
         jobs=[job],
         schedules=[daily_schedule(home, JOB_NAME)],
         sensors=[sources_sensor(home, JOB_NAME)],

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from claimbase.home import Home
 from claimbase.shards import Workers
+from claimbase.stages.corrections import build_parsed_corrections
 from claimbase.stages.extract import build_claims
 from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.merge import build_abstracts
@@ -71,6 +72,7 @@ def build(home, *paths, workers=None):
     with workers or Workers(1) as workers:
         return {
             "raw_files": build_raw_files(home, workers, list(map(str, paths))),
+            "corrections": build_parsed_corrections(home),
             "records": build_records(home),
             "normalized_records": build_normalized_records(home, workers),
             "abstracts": build_abstracts(home),

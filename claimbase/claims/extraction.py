@@ -65,9 +65,7 @@ class Extractor:
         quantity, choices = candidate.quantity, reading.choices
         if not (values := stored_values(quantity, is_change=choices.role == "change")):
             return None
-        raw_start, raw_end = plain.raw_span(passage.start + quantity.start, passage.start + quantity.end)
-        if raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end):
-            raw_end += 1
+        raw_start, raw_end = raw_span_of(raw_text, plain, passage.start + quantity.start, passage.start + quantity.end)
         around = quantity.before(passage.sentence), quantity.after(passage.sentence)
         return Claim(
             claim_id=ids.claim_id(ids.abstract_id(raw_text), raw_start, raw_end),
@@ -97,6 +95,13 @@ class Extractor:
             confidence=self.model.calibration.confidence(verdict.certainty),
             rule=candidate.rule.name if candidate.rule and candidate.is_accepted else MODEL_RULE,
         )
+
+
+def raw_span_of(raw_text: str, plain: MappedText, start: int, end: int) -> tuple[int, int]:
+    """Of the number at this span of the plain text, with the brace that closes its exponent."""
+    raw_start, raw_end = plain.raw_span(start, end)
+    is_open = raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end)
+    return raw_start, raw_end + bool(is_open)
 
 
 def extract(text: str) -> list[Claim]:

@@ -1,5 +1,6 @@
 """Abstracts to claims."""
 
+import logging
 from collections.abc import Iterator
 from functools import cache as remembered
 from functools import partial
@@ -9,6 +10,7 @@ import polars as pl
 from claimbase import ids
 from claimbase.batches import batch_spans
 from claimbase.dedup.versions.matches import match_claims
+from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home
 from claimbase.names.aliases import Aliases, load_aliases
 from claimbase.names.keys import KEY_COLUMNS
@@ -18,46 +20,77 @@ from claimbase.settings import extractor_paths
 from claimbase.shards.cache import KEY, ShardCache
 from claimbase.shards.functions import CLAIM_FIELDS, extract_shard
 from claimbase.shards.workers import Workers
+from claimbase.stages.corrections import ClaimCorrections, stale_corrections
 from claimbase.stages.effort import Effort
+from claimbase.stages.inputs import load_plan
 from claimbase.stages.sharded import fill_cache
 from claimbase.staging import Staging
-from claimbase.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, NORMALIZED_RECORDS, RECORDS
+from claimbase.tables import (
+    ABSTRACTS,
+    CLAIM_MATCHES,
+    CLAIMS,
+    CORRECTIONS,
+    NORMALIZED_RECORDS,
+    PARSED_CORRECTIONS,
+    PARSED_RECORDS,
+    RECORDS,
+)
 
-_SOURCES = [ABSTRACTS, RECORDS, NORMALIZED_RECORDS]
+_SOURCES = [ABSTRACTS, RECORDS, PARSED_RECORDS, NORMALIZED_RECORDS, PARSED_CORRECTIONS]
 _CACHED = pl.Schema({name: CLAIMS.schema[name] for name in CLAIM_FIELDS})
+
+logger = logging.getLogger(__name__)
 
 
 def build_claims(home: Home, workers: Workers) -> Effort:
-    """Stages `claims`, in the order of `abstracts` and then of the text, and `claim_matches`."""
+    """Stages `claims`, in the order of `abstracts` and then of the text, `claim_matches` and `corrections`."""
     staging, paths = Staging.of(home), extractor_paths(home)
     model = ModelFiles.read(paths["model"]) if "model" in paths else None
     aliases = load_aliases(paths.get("aliases"))
     recipe = ids.digest(f"{code_digest()}{model and model.digest}")
     settings = ids.digest(f"{recipe}{aliases}")
-    if staging.is_fresh([CLAIMS, CLAIM_MATCHES], _SOURCES, settings):
-        return Effort("texts", reused=staging.height(ABSTRACTS), is_rebuilt=False)
+    if staging.is_fresh([CLAIMS, CLAIM_MATCHES, CORRECTIONS], _SOURCES, settings):
+        effort = Effort("texts", reused=staging.height(ABSTRACTS), is_rebuilt=False)
+    else:
+        cache = ShardCache(home.cache / "claims", recipe, _CACHED)
+        effort = _extract(staging, cache, workers, model)
+        _write(staging, cache, aliases, settings)
+    problems = stale_corrections(staging.read(CORRECTIONS))
+    if problems and load_plan(staging).strict:
+        raise ClaimbaseError(listed(problems))
+    for problem in listed(problems).splitlines():
+        logger.warning("%s", problem)
+    return effort
 
+
+def _extract(staging: Staging, cache: ShardCache, workers: Workers, model: ModelFiles | None) -> Effort:
     def read(*span: int) -> pl.DataFrame:
         raw = staging.read(RECORDS, ["abstract_id", "raw_text"], *span)
         return raw.hstack(staging.read(NORMALIZED_RECORDS, ["text", "offset_map"], *span))
 
-    cache = ShardCache(home.cache / "claims", recipe, _CACHED)
     outcomes = staging.read(RECORDS, ["abstract_id", "outcome"])
     text_ids = outcomes.select(pl.when(outcome="kept").then("abstract_id")).to_series()
-    effort = fill_cache(cache, text_ids, read, workers, extract_shard, model)
+    return fill_cache(cache, text_ids, read, workers, extract_shard, model)
 
+
+def _write(staging: Staging, cache: ShardCache, aliases: Aliases, settings: str) -> None:
     abstracts = staging.read(ABSTRACTS, ["abstract_id", "paper_id", "is_primary", "record_id"])
-    claims = _claims(abstracts, cache)
-    staging.write(CLAIMS, claims if aliases == load_aliases() else _rekeyed(claims, aliases), _SOURCES, settings)
+    batches = [abstracts.slice(*span) for span in batch_spans(abstracts.height)]
+
+    def extracted() -> Iterator[pl.DataFrame]:
+        claims = _claims(batches, cache)
+        return claims if aliases == load_aliases() else _rekeyed(claims, aliases)
+
+    corrections = ClaimCorrections.of(staging, abstracts, aliases, extracted)
+    staging.write(CLAIMS, map(corrections.apply, batches, extracted()), _SOURCES, settings)
+    staging.write(CORRECTIONS, [corrections.table()], _SOURCES, settings)
     revised = abstracts.filter(~pl.col("is_primary"))["paper_id"].unique().sort()
     staging.write(CLAIM_MATCHES, _matches(staging, revised), _SOURCES, settings)
-    cache.prune(text_ids)
-    return effort
+    cache.prune(abstracts["abstract_id"])
 
 
-def _claims(abstracts: pl.DataFrame, cache: ShardCache) -> Iterator[pl.DataFrame]:
-    for span in batch_spans(abstracts.height):
-        batch = abstracts.slice(*span)
+def _claims(batches: list[pl.DataFrame], cache: ShardCache) -> Iterator[pl.DataFrame]:
+    for batch in batches:
         claims = cache.rows(batch["abstract_id"]).drop_nulls("claim_id").rename({KEY: "abstract_id"})
         yield claims.join(batch, on="abstract_id", maintain_order="left").with_columns(corrected=False)
 

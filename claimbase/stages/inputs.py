@@ -12,13 +12,16 @@ from claimbase.discovery import demand_existing, find_files, signature_of
 from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import SAMPLE, Home
+from claimbase.provenance import folder_digest
 from claimbase.settings import extractor_paths, load_settings
 from claimbase.shards import Workers
 from claimbase.shards.functions import warm_up
 from claimbase.stages.effort import Effort
 from claimbase.staging import Staging
 from claimbase.tables import RAW_FILES, RECORDS
+from claimbase.warehouse.manifest import RunSettings, input_digest
 from claimbase.warehouse.releases import Release, current_release
+from claimbase.warehouse.rollback import Hold
 
 _BYTES_PER_TEXT = 2000
 
@@ -40,6 +43,8 @@ class InputPlan(BaseModel):
     drop_sources: list[str]
     protected: list[ProtectedFile]
     strict: bool
+    force: bool
+    settings: RunSettings
     signature: str
     is_sample: bool
 
@@ -52,10 +57,11 @@ def build_raw_files(
     replace: bool = False,
     allow_removed: bool = False,
     strict: bool = False,
+    force: bool = False,
 ) -> Effort:
     """Stages `raw_files`, and the plan beside it. Every run hashes every file: a time stamp proves nothing."""
     staging = Staging.of(home)
-    files, plan = choose_inputs(home, paths, replace=replace, allow_removed=allow_removed, strict=strict)
+    files, plan = choose_inputs(home, paths, replace=replace, allow_removed=allow_removed, strict=strict, force=force)
     if plan.is_sample:
         logger.info("This home has had no input yet, so it gets the packaged sample of invented abstracts")
     staging.save(RAW_FILES, plan)
@@ -68,7 +74,7 @@ def build_raw_files(
 
 
 def choose_inputs(
-    home: Home, paths: list[str], *, replace: bool, allow_removed: bool, strict: bool = False
+    home: Home, paths: list[str], *, replace: bool, allow_removed: bool, strict: bool = False, force: bool = False
 ) -> tuple[pl.DataFrame, InputPlan]:
     """The `raw_files` table: the inbox, the saved sources and `paths`."""
     saved = [home.label(home.locate(source)) for source in load_settings(home).sources]
@@ -88,7 +94,12 @@ def choose_inputs(
         files = [SAMPLE]
     elif not files:
         raise ClaimbaseError(f"There is no file to read in {', '.join([str(home.inbox), *sources])}.")
-    if not allow_removed:
+    signature, settings = _sources_signature(home, found), _run_settings(home)
+    rows = [(file, sha256_of(home.locate(file))) for file in sorted(files)]
+
+    # Input that a rollback holds back is not published, and so shrinks nothing.
+    is_guarded = not allow_removed and (force or not Hold.of(home).repeated_by(input_digest(rows, settings)))
+    if is_guarded:
         present = {path.resolve() for path in found}
         on_disk = dict.fromkeys(known.archive or known.file for known in before if not known.error)
         lost = [file for file in on_disk if home.locate(file).resolve() not in present]
@@ -98,13 +109,26 @@ def choose_inputs(
     plan = InputPlan(
         add_sources=[source for source in given if not home.locate(source).is_relative_to(home.inbox)],
         drop_sources=dropped,
-        protected=_protected(release, set(files)) if release and before and not allow_removed else [],
+        protected=_protected(release, set(files)) if release and before and is_guarded else [],
         strict=strict,
-        signature=run_signature(home, found),
+        force=force,
+        settings=settings,
+        signature=signature,
         is_sample=is_sample,
     )
-    rows = [(file, sha256_of(home.locate(file))) for file in sorted(files)]
     return pl.DataFrame(rows, RAW_FILES.schema, orient="row"), plan
+
+
+def _run_settings(home: Home) -> RunSettings:
+    settings = load_settings(home)
+    return RunSettings(
+        prefer=settings.prefer,
+        columns={str(field): names for field, names in settings.columns.items()},
+        model=settings.model,
+        model_digest=folder_digest(home.locate(settings.model)) if settings.model else None,
+        aliases_sha256=sha256_of(home.aliases_file),
+        corrections_sha256=sha256_of(home.corrections_file),
+    )
 
 
 def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
@@ -121,7 +145,16 @@ def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
 
 
 def run_signature(home: Home, files: list[Path]) -> str:
-    """Changes when the input files do, or the home's column names, ranking, aliases or model."""
+    """Changes when the input files do, or the home's corrections, column names, ranking, aliases or model."""
+    return with_corrections(_sources_signature(home, files), sha256_of(home.corrections_file))
+
+
+def with_corrections(sources_signature: str, sha256: str | None) -> str:
+    """A run reads the two in different steps, and must remember each as it was then."""
+    return ids.digest(f"{sources_signature}{sha256}")
+
+
+def _sources_signature(home: Home, files: list[Path]) -> str:
     settings = load_settings(home)
     stamps = signature_of([*files, *find_files(extractor_paths(home).values())])
     return ids.digest(f"{stamps}{settings.columns}{settings.prefer}")

@@ -7,21 +7,28 @@ import duckdb
 import pyarrow.parquet
 
 from claimbase.batches import BATCH_ROWS
-from claimbase.tables import PUBLISHED, Column
+from claimbase.tables import CORRECTIONS, PUBLISHED, Column
 from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.views import VIEWS
 
 
 def build_database(path: Path, parquet_folder: Path) -> None:
+    with open_bounded(path) as connection:
+        load_tables(connection, parquet_folder)
+        connection.execute("CHECKPOINT")  # closing would do it too, but keeps quiet about a full disk
+
+
+def open_bounded(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
     # 1.x clients cannot open the default format, and 1.0 cannot open a file with keys or indexes.
     config = OFFLINE | {"storage_compatibility_version": "v1.0.0"}
     config |= {"memory_limit": "1GB", "threads": 2}  # each thread holds a row group of text
-    with duckdb.connect(path, config=config) as connection:
-        load_tables(connection, parquet_folder)
+    return duckdb.connect(path, read_only=read_only, config=config)
 
 
 def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> None:
     for table in PUBLISHED:
+        if table is CORRECTIONS and not (parquet_folder / f"{table.name}.parquet").exists():
+            continue  # format 1 allows a release without it
         columns = ", ".join(f'"{c.name}" {c.type}{"" if c.nullable else " NOT NULL"}' for c in table.columns)
         connection.execute(f"CREATE TABLE {table.name} ({columns})")
         connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.description)}")

@@ -9,7 +9,7 @@ import duckdb
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.warehouse import OFFLINE
-from claimbase.warehouse.releases import Release, current_release
+from claimbase.warehouse.releases import Release, demand_current
 
 _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
 
@@ -17,9 +17,7 @@ _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothin
 @contextmanager
 def connect(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection that can neither change the release nor reach other files. SQL errors become `ClaimbaseError`."""
-    release = current_release(home)
-    if not release:
-        raise ClaimbaseError(f"{home.root} has no release yet. Publish one with `claimbase run`, or name a --home.")
+    release = demand_current(home)
     try:
         with _open(release) as connection:
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")

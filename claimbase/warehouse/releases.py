@@ -1,41 +1,21 @@
 """Published releases, and the `current` link."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from claimbase.disk import replacing, sha256_of, sync
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.warehouse.manifest import FORMAT_VERSION, MANIFEST_NAME, Manifest
 
-FORMAT_VERSION = 1
 DATABASE_NAME = "claimbase.duckdb"
-MANIFEST_NAME = "manifest.json"
+REPORT_NAME = "report.html"
 
 
-class InputFile(BaseModel):
-    file: str
-    sha256: str | None
-    records: int
-    error: str | None
-    archive: str | None = None
-
-
-class Manifest(BaseModel):
-    format_version: int
-    id: str
-    created: datetime
-    previous: str | None
-    claimbase_version: str
-    is_sample: bool
-    inputs: list[InputFile]
-    counts: dict[str, int]
-    """Rows per table."""
-    sha256: dict[str, str | None]
-    """Of each other file of the release, by name."""
+class DamagedReleaseError(ClaimbaseError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,35 +23,102 @@ class Release:
     folder: Path
     manifest: Manifest
 
+    @classmethod
+    def load(cls, folder: Path) -> "Release":
+        try:
+            fields = json.loads((folder / MANIFEST_NAME).read_bytes())
+            if fields["format_version"] > FORMAT_VERSION:
+                raise ClaimbaseError(
+                    f"{folder} has format version {fields['format_version']}, and this claimbase reads up to "
+                    f"{FORMAT_VERSION}. Upgrade claimbase."
+                )
+            return cls(folder, Manifest.model_validate(fields))
+        except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError, KeyError, TypeError) as error:
+            raise DamagedReleaseError(f"{folder / MANIFEST_NAME} is missing or damaged.") from error
+
+    @property
+    def id(self) -> str:
+        return self.manifest.id
+
     @property
     def database(self) -> Path:
         return self.folder / DATABASE_NAME
 
+    def damaged_files(self) -> list[str]:
+        return [name for name, sha256 in self.manifest.sha256.items() if sha256_of(self.folder / name) != sha256]
+
     def is_intact(self) -> bool:
-        return all(sha256_of(self.folder / name) == sha256 for name, sha256 in self.manifest.sha256.items())
+        return not self.damaged_files()
 
 
 def current_release(home: Home) -> Release | None:
     if not (home.current.is_symlink() or home.current.exists()):
         return None
-    folder = home.current.resolve()
     try:
-        fields = json.loads((folder / MANIFEST_NAME).read_bytes())
-        if fields["format_version"] > FORMAT_VERSION:
-            raise ClaimbaseError(
-                f"{folder} has format version {fields['format_version']}, and this claimbase reads up to "
-                f"{FORMAT_VERSION}. Upgrade claimbase."
-            )
-        return Release(folder, Manifest.model_validate(fields))
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise ClaimbaseError(
-            f"{home.current} does not lead to a release: {folder / MANIFEST_NAME} is missing or damaged. "
-            f"Delete {home.current} and run again to publish anew."
+        return Release.load(home.current.resolve())
+    except DamagedReleaseError as error:
+        raise DamagedReleaseError(
+            f"{home.current} does not lead to a release: {error} `claimbase run` mends that."
         ) from error
+
+
+def demand_current(home: Home) -> Release:
+    if release := current_release(home):
+        return release
+    if all_releases(home):
+        raise ClaimbaseError(f"The link {home.current} is missing. `claimbase run` mends that.")
+    raise ClaimbaseError(f"{home.root} has no release yet. Publish one with `claimbase run`, or name a --home.")
+
+
+def is_current(home: Home, folder: Path) -> bool:
+    return folder.resolve() == home.current.resolve()
+
+
+def release_folders(home: Home) -> list[Path]:
+    return sorted(folder for folder in home.releases.glob("r[0-9]*-*") if folder.is_dir())
+
+
+def all_releases(home: Home) -> list[Release]:
+    """The oldest first, without those whose manifest is damaged."""
+    releases = []
+    for folder in release_folders(home):
+        with suppress(DamagedReleaseError):
+            releases.append(Release.load(folder))
+    return sorted(releases, key=lambda release: release.manifest.created)
+
+
+def demand_known_format(home: Home) -> None:
+    """A newer claimbase may keep things in a home that this one would spoil."""
+    all_releases(home)
+    with suppress(DamagedReleaseError):
+        current_release(home)
+
+
+def find_folder(home: Home, name: str) -> Path:
+    """By a release's id, its path, or as much of the id's start or end as tells it from the others."""
+    if (name := Path(name).name) == "current":
+        return demand_current(home).folder
+    found = [f for f in release_folders(home) if name and (f.name.startswith(name) or f.name.endswith(name))]
+    if len(found) != 1:
+        problem = f"{len(found)} releases that match" if found else "no release"
+        raise ClaimbaseError(f"{home.root} has {problem} {name!r}. `claimbase releases` lists them.")
+    return found[0]
+
+
+def find_release(home: Home, name: str) -> Release:
+    return Release.load(find_folder(home, name))
+
+
+def release_before(home: Home, release: Release) -> Release:
+    """The one that it replaced or, if that was removed, the next older one."""
+    older = [other for other in all_releases(home) if other.manifest.created < release.manifest.created]
+    if not older:
+        raise ClaimbaseError(f"{home.root} has no release before {release.id}.")
+    return next((other for other in older if other.id == release.manifest.previous), older[-1])
 
 
 def make_current(home: Home, release: Release) -> None:
     """Readers keep the release that they have open, so the switch neither waits for them nor disturbs them."""
     with replacing(home.current) as link:
-        link.symlink_to(release.folder.relative_to(home.root), target_is_directory=True)
+        link.symlink_to(Path(home.releases.name, release.folder.name), target_is_directory=True)
     sync(home.root)

@@ -12,18 +12,10 @@ from claimbase import __version__
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.imports import lasting_objects
+from pipelines.cli.correct import correct
+from pipelines.cli.options import format_option, home_option, workers_option
+from pipelines.cli.releases import diff, prune, releases, report, rollback
 from pipelines.cli.terminal import log_to_stderr, printable, write_any_character
-
-home_option = click.option(
-    "--home",
-    metavar="DIR",
-    callback=lambda _context, _option, folder: Home.at(folder),
-    help="The folder that holds the dataset.  [default: $CLAIMBASE_HOME, else ./claimbase-data]",
-)
-
-workers_option = click.option(
-    "--workers", type=click.IntRange(1), metavar="N", help="Processes to work in.  [default: one for each core]"
-)
 
 
 class _Commands(click.Group):
@@ -45,11 +37,16 @@ def main() -> None:
     """Turn research-paper abstracts into a validated, queryable dataset of their numeric claims."""
 
 
+for command in (correct, diff, prune, releases, report, rollback):
+    main.add_command(command)
+
+
 @main.command(short_help="Build and publish the dataset.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--replace", is_flag=True, help="Drop the saved sources first.")
 @click.option("--allow-removed", is_flag=True, help="Accept that a file of the current release is gone or unreadable.")
-@click.option("--strict", is_flag=True, help="Fail if any file cannot be read, instead of publishing the others.")
+@click.option("--strict", is_flag=True, help="Fail if any file cannot be read or any correction is stale.")
+@click.option("--force", is_flag=True, help="Publish even the input of a release that was rolled back.")
 @workers_option
 @click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster instead, as in tcp://127.0.0.1:8786.")
 @home_option
@@ -64,27 +61,25 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
     logging.getLogger("claimbase").info("Starting the pipeline in %s", home.root)
 
     with lasting_objects():
-        from pipelines.cli.summary import print_summary
+        from pipelines.cli.summary import print_held, print_summary
         from pipelines.execute import run_pipeline
 
-    try:
-        is_new = run_pipeline(home, absolute, **options)
-    except ClaimbaseError as error:
-        kept = "; the current release is unchanged" if home.current.exists() else ""
-        raise ClaimbaseError(f"{error}\nNothing was published{kept}.") from error
-    print_summary(home, is_new=is_new)
+    result = run_pipeline(home, absolute, **options)
+    if result.held:
+        print_held(home, result.held)
+    else:
+        print_summary(home, is_new=result.is_new)
 
 
 @main.command(short_help="Query the current release.")
 @click.argument("query")
-@click.option(
-    "--format", "format_name", type=click.Choice(["table", "csv", "jsonl"]), default="table", show_default=True
-)
+@format_option
 @home_option
 def sql(query: str, format_name: str, home: Home) -> None:
     """Run read-only SQL on the current release.
 
-    Tables: files, records, abstracts, links, claims, claim_matches. Views: papers, gains, leaderboard, revisions.
+    Tables: files, records, abstracts, links, claims, claim_matches, corrections.
+    Views: papers, gains, leaderboard, revisions.
     """
     from claimbase.warehouse.query import connect, rows_of
     from pipelines.cli.formats import PRINTERS

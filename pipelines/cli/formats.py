@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from claimbase.spreadsheets import as_text_cell
 from pipelines.cli.terminal import printable
 
 Rows = Iterable[Sequence[object]]
@@ -51,11 +52,9 @@ def print_jsonl(columns: list[str], rows: Rows) -> None:
 
 
 def _spreadsheet_cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
     if not isinstance(value, str):
         return value
-    text = printable(value) if sys.stdout.isatty() else value
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+    return as_text_cell(printable(value) if sys.stdout.isatty() else value)
 
 
 def _json_value(value: object) -> object:

@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def one_line(text: str) -> str:
+    """For a list, in which a line break would pass for a new entry."""
+    return printable(text.replace("\n", " "))
+
+
 def write_any_character() -> None:
     """Files and pipes get UTF-8 whatever the locale. A terminal gets escapes for what it cannot show."""
     if isinstance(sys.stdout, io.TextIOWrapper):

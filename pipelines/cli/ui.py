@@ -10,6 +10,7 @@ from typing import NoReturn
 from claimbase.disk import write_text
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.warehouse.releases import demand_known_format
 from pipelines.execute import LOCATION_NAME
 from pipelines.graph import build_definitions
 from pipelines.instance import open_instance
@@ -20,6 +21,8 @@ HOST = "127.0.0.1"
 def serve(home: Home, port: int) -> NoReturn:
     """Becomes `dagster dev`, so that signals reach it directly."""
     _demand_free(port)
+    demand_known_format(home)
+    home.demand_writable()
     build_definitions(home.create())  # bad settings are better reported here than in the UI
     location = {"module_name": "pipelines.definitions", "location_name": LOCATION_NAME, "working_directory": "."}
     write_text(home.dagster / "workspace.yaml", json.dumps({"load_from": [{"python_module": location}]}))

@@ -28,10 +28,13 @@ def link_versions(
     *,
     texts: Texts | None = None,
     folder: Path | None = None,
+    joins: Sequence[tuple[str, str]] = (),
+    splits: Sequence[tuple[str, str]] = (),
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """`abstracts` with its papers, and the `links` table.
 
     `prefer` ranks the files, best first. `texts` stands in for the column `text`, and `folder` takes scratch files.
+    `joins` and `splits` are pairs of abstracts that a person found to be one paper, or two.
     """
     texts = abstracts["text"] if texts is None else texts
     positions = abstracts.select("abstract_id", text=pl.int_range(pl.len(), dtype=pl.Int32))
@@ -43,31 +46,43 @@ def link_versions(
     identifiers = identifiers_of(copies)
 
     with open_shelf(folder) as shelf:
-        links = _links(texts, labels, identifiers, shelf)
-    papers, holds = join_into_papers(abstracts.height, links, identifiers)
+        links = _links(texts, labels, identifiers, _positions(joins, positions), shelf)
+    papers, holds = join_into_papers(abstracts.height, links, identifiers, _positions(splits, positions).rows())
     is_published = positions["text"].is_in(identifiers.filter(is_publishers_doi())["text"].implode())
     versions = abstracts.with_columns(paper=pl.Series(papers, dtype=pl.Int64), is_published=is_published)
     versions = with_papers(versions, texts, copies, prefer).drop("paper", "is_published")
     return versions, _table(links.filter(pl.Series(holds, dtype=pl.Boolean)), versions)
 
 
-def _links(texts: Texts, labels: pl.DataFrame, identifiers: pl.DataFrame, shelf: Shelf) -> pl.DataFrame:
+def _positions(pairs: Sequence[tuple[str, str]], positions: pl.DataFrame) -> pl.DataFrame:
+    wanted = [abstract_id for pair in pairs for abstract_id in pair]
+    at = dict(positions.filter(pl.col("abstract_id").is_in(wanted)).iter_rows())
+    rows = sorted({tuple(sorted((at[one], at[other]))) for one, other in pairs if one != other})
+    return pl.DataFrame(rows, {"left": pl.Int32, "right": pl.Int32}, orient="row")
+
+
+def _links(
+    texts: Texts, labels: pl.DataFrame, identifiers: pl.DataFrame, joins: pl.DataFrame, shelf: Shelf
+) -> pl.DataFrame:
     """Pairs of positions with their evidence, the strongest first."""
     titles = labels.select(text=pl.int_range(pl.len(), dtype=pl.Int32), key=title_key(pl.col("title")))
     named = sharing_a_key(_telling(identifiers, titles), most=_MOST_VERSIONS).select(
         "left", "right", scheme=pl.col("key").struct["scheme"], identifier=pl.col("key").struct["identifier"]
     )
-    named = named.sort(pl.col("scheme").cast(pl.Enum(SCHEMES)), "identifier").unique(["left", "right"], keep="first")
+    named = named.sort(pl.col("scheme").cast(pl.Enum(SCHEMES)), "identifier")
+    named = pl.concat([joins.with_columns(scheme=pl.lit("correction")), named], how="diagonal_relaxed")
+    named = named.unique(["left", "right"], keep="first")
     worded_alike = without_hopeless(texts, sharing_phrases(texts, shelf), shelf)
     pairs = pl.concat(found.select("left", "right") for found in (named, sharing_a_key(titles), worded_alike))
     sides = [pl.lit(labels["abstract_id"]).gather(pl.col(side)) for side in ("left", "right")]
+    evidence = pl.col("evidence")
     return (
         compare(texts, labels["title"], pairs.unique().sort("left", "right"))
         .join(named, on=["left", "right"], how="left")
         .with_columns(evidence=pl.coalesce("scheme", "resemblance"))
         .drop_nulls("evidence")
         .with_columns(abstract_id=pl.min_horizontal(sides), other_abstract_id=pl.max_horizontal(sides))
-        .sort(pl.col("identifier").is_null(), pl.col("evidence") == "text", -pl.col("similarity"), *_IDS)
+        .sort(evidence != "correction", pl.col("scheme").is_null(), evidence == "text", -pl.col("similarity"), *_IDS)
     )
 
 

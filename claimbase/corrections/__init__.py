@@ -1,0 +1,1 @@
+"""What people have corrected: the file that holds it, where each row points, and what it changes."""

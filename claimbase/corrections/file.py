@@ -1,0 +1,165 @@
+"""corrections.csv, as claimbase writes it and as a spreadsheet saves it."""
+
+import csv
+import hashlib
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from claimbase.corrections.correction import HEADER, VERSION_ACTIONS, Action, Correction
+from claimbase.corrections.values import parse_value
+from claimbase.disk import write_text
+from claimbase.errors import ClaimbaseError, listed
+from claimbase.readers.record import UnreadableError
+from claimbase.readers.table import HEADER_SEARCH_ROWS
+from claimbase.readers.text import Text
+from claimbase.spreadsheets import as_text_cell, from_text_cell
+
+MAX_BYTES = 2**25
+_DELIMITERS = ",;\t|"
+_ID_LETTERS = {"claim_id": "c", "abstract_id": "a", "other_abstract_id": "a"}
+
+
+@dataclass(slots=True)
+class CorrectionsFile:
+    """It keeps each row's cells, so that writing loses none of the user's own columns."""
+
+    path: Path
+    sha256: str | None = None
+    """None if there is no file."""
+    delimiter: str = ","
+    above_header: list[list[str]] = field(default_factory=list)
+    header: list[str] = field(default_factory=lambda: list(HEADER))
+    rows: list[tuple[Correction | None, list[str]]] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, path: Path) -> "CorrectionsFile":
+        """Raises `ClaimbaseError` with each faulty line: going on without one would publish a row known to be wrong."""
+        try:
+            with path.open("rb") as stream:
+                content = stream.read(MAX_BYTES + 1)
+            if len(content) > MAX_BYTES:
+                raise UnreadableError(f"it is over the limit of {MAX_BYTES // 2**20} MiB.")
+            if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+                raise UnreadableError("it is a workbook. Save it as CSV.")
+            text = Text(io.BytesIO(content)).whole()
+        except FileNotFoundError:
+            return cls(path)
+        except (OSError, UnreadableError) as error:
+            raise ClaimbaseError(f"Cannot read {path}: {getattr(error, 'strerror', error)}") from error
+        file = cls(path, hashlib.sha256(content).hexdigest())
+        if text.strip():
+            file._parse(text)
+        return file
+
+    @property
+    def corrections(self) -> list[Correction]:
+        return [correction for correction, _ in self.rows if correction]
+
+    def write(self, *, remove: Iterable[Correction] = (), add: Iterable[Correction] = ()) -> None:
+        removed, known = set(remove), set(map(_name, self.header))
+        header = [*self.header, *(name for name in HEADER if name not in known)]
+        rows = [cells for correction, cells in self.rows if correction not in removed]
+        for values in map(asdict, add):
+            rows.append([_cell(values.get(name) if name in HEADER else None) for name in map(_name, header)])
+        # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
+        text = io.StringIO("\ufeff")
+        text.seek(1)
+        csv.writer(text, delimiter=self.delimiter).writerows(
+            [*self.above_header, header, *(cells + [""] * (len(header) - len(cells)) for cells in rows)]
+        )
+        write_text(self.path.resolve(), text.getvalue())
+
+    def _parse(self, text: str) -> None:
+        self.delimiter = self._find_delimiter(text)
+        rows, problems = self._numbered_rows(text), []
+        for _, self.header in rows:
+            if _is_header(self.header):
+                break
+            self.above_header.append(self.header)
+        names = list(map(_name, self.header))
+        if repeated := [name for name in HEADER if names.count(name) > 1]:
+            raise ClaimbaseError(f"{self.path} has two columns named {repeated[0]}.")
+        for line, cells in rows:
+            try:
+                self.rows.append((_correction(line, names, cells), cells))
+            except ClaimbaseError as error:
+                problems.append(f"{self.path}, line {line}: {error}.")
+        if problems:
+            raise ClaimbaseError(listed(problems))
+
+    def _find_delimiter(self, text: str) -> str:
+        for line in text.split("\n", HEADER_SEARCH_ROWS)[:HEADER_SEARCH_ROWS]:
+            for delimiter in _DELIMITERS:
+                if _is_header(line.replace('"', "").split(delimiter)):
+                    return delimiter
+        raise ClaimbaseError(f"{self.path} has no header row. It must start with: {','.join(HEADER)}")
+
+    def _numbered_rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        reader = csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise ClaimbaseError(
+                f"{self.path}, line {line}: a quote is not closed, or stands inside a cell."
+            ) from error
+
+
+def _name(heading: str) -> str:
+    name = re.sub(r"[\s_-]+", "_", heading.strip().lower())
+    return "column_name" if name == "column" else name
+
+
+def _is_header(cells: list[str]) -> bool:
+    return {"action", "reason"} <= set(map(_name, cells))
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else str(value)
+    return text if re.fullmatch(r"-[\d.]+(?:e[-+]\d+)?", text) else as_text_cell(text)
+
+
+def _correction(line: int, names: list[str], cells: list[str]) -> Correction | None:
+    """None for an empty row, a comment or the header once more."""
+    if any(cell.strip() for cell in cells[len(names) :]):
+        raise ClaimbaseError(f"{len(cells)} cells stand under {len(names)} column names; quote a cell with a comma")
+    row: dict[str, Any] = {
+        name: value
+        for name, cell in zip(names, cells, strict=False)
+        if name in HEADER and (value := from_text_cell(cell.strip()))
+    }
+    if not row or cells[0].startswith("#") or _is_header(cells):
+        return None
+    row |= {name: row[name].lower() for name in ("action", "column_name", *_ID_LETTERS) if name in row}
+    if row.get("action") not in get_args(Action):
+        raise ClaimbaseError(f"action is {row.get('action', '')!r}; write one of {', '.join(get_args(Action))}")
+    for name, letter in _ID_LETTERS.items():
+        if name in row and not re.fullmatch(letter + "[0-9a-f]{20}", row[name]):
+            raise ClaimbaseError(f"{name} {row[name]!r} is no such id, which is {letter} and 20 letters and digits")
+    for name in {"raw_start", "raw_end"}.intersection(row):
+        if not (digits := re.fullmatch(r"([0-9]{1,9})(?:[.,]0{1,2})?", re.sub(r"[\s.,'](?=\d{3}\b)", "", row[name]))):
+            raise ClaimbaseError(f"{name} {row[name]!r} is no position")
+        row[name] = int(digits[1])
+    _demand_complete(row)
+    return Correction(line=line, **row)
+
+
+def _demand_complete(row: dict[str, Any]) -> None:
+    action = row["action"]
+    needed = {"set": ["claim_id", "column_name"], "drop": ["claim_id"], "add": ["abstract_id", "column_name"]}
+    for name in ["reason", *needed.get(action, ["abstract_id", "other_abstract_id"])]:
+        if name not in row:
+            raise ClaimbaseError(f"{action} needs a value in {name}")
+    if action == "add" and not ("raw_text" in row or {"raw_start", "raw_end"} <= set(row)):
+        raise ClaimbaseError("add needs the number as the abstract has it, in raw_text")
+    if action in VERSION_ACTIONS and row["abstract_id"] == row["other_abstract_id"]:
+        raise ClaimbaseError(f"{action} needs two different abstracts")
+    if action in ("set", "add"):
+        parse_value(row["column_name"], row.get("new_value"))
+        parse_value(row["column_name"], row.get("old_value"), may_be_empty=True)

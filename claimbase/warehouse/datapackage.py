@@ -1,0 +1,48 @@
+"""datapackage.json: a release described in the Frictionless standard, for catalogues and other tools."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from claimbase.tables import PUBLISHED, TABLES, Column, Table
+
+DATAPACKAGE_NAME = "datapackage.json"
+CAVEAT = "A claim is what an abstract states, as a model read it. It is not a verified result."
+_TYPES = {"VARCHAR": "string", "INTEGER": "integer", "DOUBLE": "number", "BOOLEAN": "boolean", "DATE": "date"}
+
+
+def describe(folder: Path, release_id: str, created: datetime, sha256: Mapping[str, str | None]) -> dict[str, Any]:
+    """It names no licence: the abstracts are their authors', and the dataset is its user's."""
+    return {
+        "name": f"claimbase-{release_id}",
+        "id": release_id,
+        "title": "Numeric claims in research-paper abstracts",
+        "description": f"{CAVEAT} manifest.json names the input files, the settings and the code.",
+        "created": created.isoformat(timespec="seconds"),
+        "resources": [_resource(table, folder / f"{table.name}.parquet", sha256) for table in PUBLISHED],
+    }
+
+
+def _resource(table: Table, path: Path, sha256: Mapping[str, str | None]) -> dict[str, Any]:
+    references = [
+        {"fields": [c.name], "reference": {"resource": c.references, "fields": [TABLES[c.references].key]}}
+        for c in table.columns
+        if c.references
+    ]
+    return {
+        "name": table.name,
+        "description": table.description,
+        "path": path.name,
+        "format": "parquet",
+        "mediatype": "application/vnd.apache.parquet",
+        "bytes": path.stat().st_size,
+        "hash": f"sha256:{sha256[path.name]}",
+        "schema": {"fields": list(map(_field, table.columns)), "primaryKey": [table.key], "foreignKeys": references},
+    }
+
+
+def _field(column: Column) -> dict[str, Any]:
+    constraints = {"required": not column.nullable} | ({"enum": list(column.allowed)} if column.allowed else {})
+    kind = "array" if column.type.endswith("[]") else _TYPES[column.type]
+    return {"name": column.name, "type": kind, "description": column.description, "constraints": constraints}

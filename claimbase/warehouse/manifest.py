@@ -1,0 +1,75 @@
+"""manifest.json: what a release was made from, and what it holds."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from claimbase import ids
+
+FORMAT_VERSION = 1
+MANIFEST_NAME = "manifest.json"
+
+
+class InputFile(BaseModel):
+    file: str
+    sha256: str | None
+    records: int
+    error: str | None
+    archive: str | None = None
+
+
+class RunSettings(BaseModel):
+    """All besides the input files and the code that shapes the rows."""
+
+    prefer: list[str]
+    columns: dict[str, list[str]]
+    model: str
+    model_digest: str | None
+    """None for the packaged model, which is part of the code."""
+    aliases_sha256: str | None
+    corrections_sha256: str | None
+
+
+class Code(BaseModel):
+    digest: str
+    """Of claimbase's source files, rules and model."""
+    versions: dict[str, str]
+
+
+class Manifest(BaseModel):
+    """The fields with defaults may be absent from a manifest of format 1."""
+
+    format_version: int
+    id: str
+    created: datetime
+    previous: str | None
+    """The release that was current when this one was published."""
+    claimbase_version: str
+    code: Code | None = None
+    settings: RunSettings | None = None
+    is_sample: bool
+    inputs: list[InputFile]
+    counts: dict[str, int]
+    """Rows per table."""
+    papers: int | None = None
+    warnings: list[str] = []
+    """How it differs strikingly from the release before."""
+    sha256: dict[str, str | None]
+    """Of each other file of the release, by name."""
+
+    @property
+    def input_digest(self) -> str:
+        return input_digest({(file.archive or file.file, file.sha256) for file in self.inputs}, self.settings)
+
+    @property
+    def tables_digest(self) -> str:
+        return tables_digest(self.sha256)
+
+
+def input_digest(files: Iterable[tuple[str, str | None]], settings: RunSettings | None) -> str:
+    return ids.digest(repr((sorted(files), settings and settings.model_dump_json())))
+
+
+def tables_digest(sha256: dict[str, str | None]) -> str:
+    return ids.digest(repr(sorted(item for item in sha256.items() if item[0].endswith(".parquet"))))

@@ -1,0 +1,66 @@
+"""Going back to an earlier release, and keeping runs from undoing that."""
+
+from pydantic import BaseModel, ValidationError
+
+from claimbase.disk import write_text
+from claimbase.errors import ClaimbaseError
+from claimbase.home import Home
+from claimbase.warehouse.releases import Release, all_releases, is_current, make_current
+
+
+class HeldRelease(BaseModel):
+    id: str
+    input_digest: str
+    tables_digest: str
+
+
+class Hold(BaseModel):
+    """The releases that were rolled back. It outlasts their removal, and ends with the next new release."""
+
+    releases: list[HeldRelease] = []
+
+    @classmethod
+    def of(cls, home: Home) -> "Hold":
+        try:
+            return cls.model_validate_json(home.hold_file.read_bytes())
+        except FileNotFoundError:
+            return cls()
+        except ValidationError:
+            current = [release for release in all_releases(home) if is_current(home, release.folder)]
+            return cls(releases=_newer_than(home, current[0]) if current else [])
+
+    def repeated_by(self, input_digest: str, tables_digest: str | None = None) -> str | None:
+        """The id of the release that a run with this input, or these tables, would bring back."""
+        return next(
+            (r.id for r in self.releases if r.input_digest == input_digest or r.tables_digest == tables_digest), None
+        )
+
+    @property
+    def ids(self) -> set[str]:
+        return {release.id for release in self.releases}
+
+
+def roll_back(home: Home, release: Release) -> None:
+    """Makes any release the current one, a newer one too. The caller holds the home's lock."""
+    if damaged := release.damaged_files():
+        raise ClaimbaseError(f"{release.id} is not as it was published: {', '.join(damaged)} changed or went missing.")
+    present = {other.id for other in all_releases(home)}
+    removed = [held for held in Hold.of(home).releases if held.id not in present]
+    # The hold first: were this to die between the two, the old release would merely stay current.
+    if held := [*removed, *_newer_than(home, release)]:
+        write_text(home.hold_file, Hold(releases=held).model_dump_json(indent=1))
+    make_current(home, release)
+    if not held:
+        lift_hold(home)
+
+
+def lift_hold(home: Home) -> None:
+    home.hold_file.unlink(missing_ok=True)
+
+
+def _newer_than(home: Home, release: Release) -> list[HeldRelease]:
+    return [
+        HeldRelease(id=manifest.id, input_digest=manifest.input_digest, tables_digest=manifest.tables_digest)
+        for manifest in (other.manifest for other in reversed(all_releases(home)))
+        if manifest.created > release.manifest.created
+    ]

@@ -1,0 +1,110 @@
+"""`claimbase correct`."""
+
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from claimbase.errors import ClaimbaseError
+from claimbase.home import Home
+from pipelines.cli.options import home_option
+from pipelines.cli.terminal import one_line, printable
+
+if TYPE_CHECKING:
+    from claimbase.corrections.recording import Change
+
+logger = logging.getLogger("claimbase.correct")
+
+
+@click.command(short_help="Record a correction.")
+@click.argument("target", metavar="ID")
+@click.option("--reason", metavar="TEXT", help="Why. It is published with the correction.")
+@click.option("--set", "assignments", multiple=True, metavar="COLUMN=VALUE", help="Empty is null. Repeatable.")
+@click.option("--drop", is_flag=True, help="It is no claim.")
+@click.option(
+    "--add", metavar="NUMBER", help="A missed claim of ID's abstract, as it stands there. Read it with --set."
+)
+@click.option("--occurrence", type=click.IntRange(1), metavar="N", help="Which one, if NUMBER stands there twice.")
+@click.option("--join", metavar="OTHER_ID", help="The two abstracts are versions of one paper.")
+@click.option("--split", is_flag=True, help="ID's abstract is no version of the others in its paper.")
+@click.option("--undo", is_flag=True, help="Remove a claim's corrections, or an abstract's joins and splits.")
+@home_option
+def correct(
+    target: str,
+    reason: str | None,
+    assignments: tuple[str, ...],
+    drop: bool,
+    add: str | None,
+    occurrence: int | None,
+    join: str | None,
+    split: bool,
+    undo: bool,
+    home: Home,
+) -> None:
+    """Record a correction in the home's corrections.csv. The next run publishes it.
+
+    ID is a claim_id of the current release. --add, --join and --split also take an abstract's or a paper's id.
+    """
+    if sum(map(bool, [assignments or add is not None, drop, join, split, undo])) != 1:
+        raise click.UsageError("Give one of --set, --drop, --add, --join, --split and --undo. --add takes --set too.")
+    if occurrence and add is None:
+        raise click.UsageError("--occurrence goes with --add.")
+    # Bytes that were not UTF-8 reach us as lone surrogates.
+    target, reason = _clean(target).lower(), _clean(reason or "")
+    if not (reason or undo):
+        raise click.UsageError("A correction needs a --reason.")
+    values = _values(assignments)
+
+    from claimbase.corrections.recording import recording
+
+    with recording(home) as recorder:
+        if undo:
+            print(f"Rows removed: {recorder.undo(target)}")
+        elif split:
+            print(f"Versions split from {target}: {recorder.split(target, reason)}")
+        elif join:
+            recorder.join(target, _clean(join).lower(), reason)
+            print(f"Joined {target} and {_clean(join)}")
+        elif add is not None:
+            _print_change(recorder.add(target, _clean(add), occurrence, values, reason))
+        else:
+            _print_change(recorder.drop(target, reason) if drop else recorder.set(target, values, reason))
+    logger.info("Saved %s. The next run publishes it: `claimbase run`, or the sensor.", home.corrections_file)
+
+
+def _clean(text: str) -> str:
+    return " ".join(text.encode("utf-8", "replace").decode().split())
+
+
+def _values(assignments: Sequence[str]) -> dict[str, Any]:
+    from claimbase.corrections.values import parse_value
+
+    values = {}
+    for name, sign, text in (_clean(assignment).partition("=") for assignment in assignments):
+        try:
+            if not sign or (name := name.strip().lower()) in values:
+                raise ClaimbaseError("write COLUMN=VALUE, once for each column")
+            values[name] = parse_value(name, text)
+        except ClaimbaseError as error:
+            raise click.BadParameter(printable(f"{error}."), param_hint="--set") from error
+    return values
+
+
+def _print_change(change: "Change") -> None:
+    from claimbase.corrections.values import SETTABLE, format_value
+    from claimbase.reading.fields import PHRASES
+    from pipelines.cli.diff import column_change
+
+    before, after = change.before, change.after
+    if not (claim := after or before):
+        print("The claim is dropped.")
+        return
+    verb = "Changed" if before and after else "Added" if after else "Dropped"
+    print(one_line(f"{verb} {claim['claim_id']}, the {claim['raw_text']} in: {claim['sentence']}"))
+    for name in SETTABLE if after else ():
+        old, new = (format_value(side and side[name]) for side in (before, after))
+        if old != new:
+            print(f"  {column_change(name, old, new) if before else one_line(f'{name}: {new}')}")
+            if name in PHRASES and new and new not in claim["sentence"]:
+                logger.warning("The sentence does not have this %s. It is kept as you wrote it.", name)

@@ -1,0 +1,127 @@
+"""The commands on releases: `report`, `releases`, `diff`, `rollback` and `prune`."""
+
+import logging
+import webbrowser
+
+import click
+
+from claimbase.errors import ClaimbaseError, listed
+from claimbase.home import Home
+from pipelines.cli.options import format_option, home_option
+from pipelines.cli.terminal import printable
+
+logger = logging.getLogger("claimbase.releases")
+
+
+@click.command(short_help="Print the path of the current release's report.html.")
+@click.option("--open", "should_open", is_flag=True, help="Open it in the browser too.")
+@home_option
+def report(should_open: bool, home: Home) -> None:
+    """Print the path of the current release's report.html: an overview, plots and a claim explorer, all offline."""
+    from claimbase.warehouse.releases import REPORT_NAME, demand_current
+
+    path = demand_current(home).folder / REPORT_NAME
+    if not path.is_file():
+        raise ClaimbaseError(f"{path} is missing. `claimbase run` publishes a release that has one.")
+    print(printable(str(path)), flush=True)
+    if should_open and not webbrowser.open(path.as_uri()):
+        raise ClaimbaseError("No browser could be started. Open that file in one.")
+
+
+@click.command(short_help="List the releases.")
+@format_option
+@home_option
+def releases(format_name: str, home: Home) -> None:
+    """List the home's releases, the oldest first. Other commands take an id, or its last six characters."""
+    from claimbase.warehouse.releases import all_releases, demand_current, is_current, release_folders
+    from claimbase.warehouse.rollback import Hold
+    from pipelines.cli.formats import PRINTERS
+
+    found, held, rows = all_releases(home), Hold.of(home).ids, []
+    for folder in sorted(set(release_folders(home)).difference(release.folder for release in found)):
+        logger.warning("%s has no sound manifest. `claimbase prune %s` removes it.", folder, folder.name)
+    if not found:
+        demand_current(home)
+    for release in found:
+        manifest, counts = release.manifest, release.manifest.counts
+        states = {
+            "current": is_current(home, release.folder),
+            "rolled back": release.id in held,
+            "sample": manifest.is_sample,
+            "drift warning": bool(manifest.warnings),
+        }
+        state = ", ".join(name for name, holds in states.items() if holds)
+        created = f"{manifest.created:%Y-%m-%d %H:%M:%S}Z"
+        rows.append((release.id, created, counts["files"], manifest.papers, counts["claims"], state))
+    PRINTERS[format_name](["id", "published", "files", "papers", "claims", "state"], rows)
+
+
+@click.command(short_help="Show the papers and claims that differ between two releases.")
+@click.argument("old", metavar="[A", required=False)
+@click.argument("new", metavar="[B]]", required=False)
+@format_option
+@home_option
+def diff(old: str | None, new: str | None, format_name: str, home: Home) -> None:
+    """Show the papers and claims that were added, removed and changed from release A to release B.
+
+    B is the current release unless named, and A the one before it. csv and jsonl list every difference.
+    """
+    from claimbase.warehouse.releases import demand_current, find_release, release_before
+    from pipelines.cli.diff import print_diff
+
+    after = find_release(home, new) if new else demand_current(home)
+    print_diff(find_release(home, old) if old else release_before(home, after), after, format_name)
+
+
+@click.command(short_help="Make an earlier release the current one.")
+@click.argument("name", metavar="[ID]", required=False)
+@home_option
+def rollback(name: str | None, home: Home) -> None:
+    """Make release ID the current one, or else the one before the current one. A newer ID undoes a rollback.
+
+    No run publishes the input of a release that was rolled back, unless it has --force.
+    """
+    from claimbase.lock import locked
+    from claimbase.repair import mend_current
+    from claimbase.warehouse.releases import all_releases, demand_current, find_release, release_before
+    from claimbase.warehouse.rollback import Hold, roll_back
+
+    if not all_releases(home):
+        demand_current(home)
+    with locked(home):
+        mend_current(home)
+        before = demand_current(home)
+        release = find_release(home, name) if name else release_before(home, before)
+        roll_back(home, release)
+    print(f"The current release is {'still' if release.id == before.id else 'now'} {release.id}.")
+    if before.id in Hold.of(home).ids:
+        print(
+            f"Runs will not publish the input of {before.id} again.\n"
+            "Any change to the files, settings or corrections ends that, so first take out what was wrong.\n"
+            f"To undo this: claimbase rollback {before.id}"
+        )
+        kept = {(file.file, file.sha256) for file in release.manifest.inputs}
+        if new := [f"  {file.file}" for file in before.manifest.inputs if (file.file, file.sha256) not in kept]:
+            print(printable(f"New or changed since this release:\n{listed(new)}"))
+
+
+@click.command(short_help="Remove old releases.")
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.option("--keep", type=click.IntRange(1), metavar="N", help="Remove all but the N newest.")
+@home_option
+def prune(names: tuple[str, ...], keep: int | None, home: Home) -> None:
+    """Remove these releases, or all but the newest, for good. The current release is never removed."""
+    from claimbase.lock import locked
+    from claimbase.repair import mend_current
+    from claimbase.warehouse.releases import all_releases, demand_current, find_folder
+    from claimbase.warehouse.retention import all_but_newest, remove_releases
+
+    if bool(names) == bool(keep):
+        raise click.UsageError("Give either ids or --keep N.")
+    if not all_releases(home):
+        demand_current(home)
+    with locked(home):
+        mend_current(home)
+        folders = all_but_newest(home, keep) if keep else [find_folder(home, name) for name in names]
+        remove_releases(home, folders)
+    print(printable("\n".join(f"Removed {folder.name}" for folder in folders)) or "There is nothing to remove.")
