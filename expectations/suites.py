@@ -6,7 +6,7 @@ from itertools import starmap
 import polars as pl
 
 from claimbase.claims.constraints import CONSTRAINTS
-from claimbase.corrections.correction import VERSION_ACTIONS
+from claimbase.corrections.correction import ADDED_RULE, VERSION_ACTIONS
 from claimbase.reading.fields import PHRASES
 from claimbase.tables import (
     ABSTRACTS,
@@ -91,13 +91,14 @@ def _is_verbatim(phrase: str) -> Expect:
 
 
 def _is_in_effect(frames: Frames) -> pl.Expr:
-    action, is_corrected = pl.col("action"), lookup(frames, CLAIMS, "corrected", "applied_to")
+    action = pl.col("action")
+    is_corrected, rule = (lookup(frames, CLAIMS, column, "applied_to") for column in ("corrected", "rule"))
     is_paper = pl.col("applied_to").is_in(frames.column(ABSTRACTS, "paper_id").implode())
     return (pl.col("status") != "applied") | (
         pl.when(action.is_in(VERSION_ACTIONS))
         .then(is_paper)
         .when(action == "drop")
-        .then(is_corrected.fill_null(True))  # gone, or added anew
+        .then(rule.is_null() | (rule == ADDED_RULE))
         .otherwise(is_corrected)
     )
 

@@ -7,6 +7,10 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--faults", type=int, default=1, help="How often to cause each fault that strikes at random.")
+
+
 @pytest.fixture
 def home(tmp_path):
     return Home.at(tmp_path / "home").create()

@@ -3,7 +3,7 @@ import shutil
 import socket
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
@@ -21,7 +21,10 @@ from claimbase.stages.normalize import build_normalized_records
 from claimbase.stages.parse import build_records
 from claimbase.staging import Staging
 from claimbase.tables import TABLES
+from claimbase.warehouse.publish import publish
+from expectations.runner import validate_staged
 from pipelines.cli import main
+from tests.quick_validation import quick_validation
 
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("claimbase"))
@@ -67,17 +70,30 @@ def write_jsonl(path, *records):
     return path
 
 
-def build(home, *paths, workers=None):
+def build(home, *paths, workers=None, **options):
     """The stages without Dagster. Gives the effort of each."""
     with workers or Workers(1) as workers:
         return {
-            "raw_files": build_raw_files(home, workers, list(map(str, paths))),
+            "raw_files": build_raw_files(home, workers, list(map(str, paths)), **options),
             "corrections": build_parsed_corrections(home),
             "records": build_records(home),
             "normalized_records": build_normalized_records(home, workers),
             "abstracts": build_abstracts(home),
             "claims": build_claims(home, workers),
         }
+
+
+def validate(home):
+    with quick_validation():
+        for table in TABLES.values():
+            validate_staged(Staging.of(home), table)
+
+
+def release(home, *paths, **options):
+    """A run without Dagster, in a fifth of the time. Gives the current release."""
+    build(home, *paths, **options)
+    validate(home)
+    return publish(home).release
 
 
 def staged(home):
@@ -124,7 +140,20 @@ def cli(*arguments, **options):
 
 
 def run(home, *arguments):
-    return cli("run", "--home", home.root, *arguments)
+    with quick_validation():
+        return cli("run", "--home", home.root, *arguments)
+
+
+@contextmanager
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
 def published(home, table):

@@ -5,14 +5,16 @@ import re
 
 import pytest
 
-from claimbase.settings import load_settings
-from tests.helpers import ROOT, cli, run
+from claimbase.settings import Settings, load_settings
+from claimbase.warehouse.dictionary import dictionary
+from pipelines.cli import main
+from tests.helpers import ROOT, cli, release
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROOT / "claimbase").rglob("*.md"))]
 
 
 def test_every_query_finds_rows_in_the_sample(home):
-    run(home)
+    release(home)
     text = "\n".join(page.read_text("utf-8") for page in PAGES)
     queries = re.findall(r"```sql\n(.*?)```", text, re.DOTALL) + re.findall(r'claimbase sql "(.*)"', text)
     assert queries
@@ -27,6 +29,16 @@ def test_every_setting_in_the_docs_is_valid(home):
         home.settings_file.write_text(example, "utf-8")
         settings = load_settings(home)
         assert settings.columns or settings.prefer
+
+
+def test_the_data_dictionary_is_up_to_date():
+    assert (ROOT / "docs/dictionary.md").read_text("utf-8") == dictionary(), "run `make dictionary`"
+
+
+def test_every_command_and_setting_is_in_the_manual():
+    manual = (ROOT / "docs/running.md").read_text("utf-8")
+    assert [name for name in main.commands if f"`claimbase {name}" not in manual] == []
+    assert [name for name in Settings.model_fields if not re.search(rf"\| `\[?{name}\]?` \|", manual)] == []
 
 
 def test_the_python_example():

@@ -9,7 +9,7 @@ from claimbase import ids
 from claimbase.claims.constraints import broken_constraints
 from claimbase.claims.values import stored_values
 from claimbase.corrections.anchors import Located
-from claimbase.corrections.correction import Correction, Outcome, Status, stale
+from claimbase.corrections.correction import ADDED_RULE, Correction, Outcome, Status, stale
 from claimbase.corrections.numbers import numbers_of
 from claimbase.corrections.values import SETTABLE, format_value, is_same, parse_value
 from claimbase.errors import ClaimbaseError
@@ -18,9 +18,6 @@ from claimbase.names.keys import KEY_COLUMNS
 from claimbase.reading.fields import PHRASES
 from claimbase.reading.polarity import is_favourable
 from claimbase.text.places import Place, PlacedText, Span
-
-ADDED_RULE = "correction"
-"""The `rule` of a claim that a person added."""
 
 Row = dict[str, Any]
 _BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}

@@ -6,6 +6,8 @@ from typing import Literal
 Action = Literal["set", "drop", "add", "join", "split"]
 Status = Literal["applied", "unneeded", "stale"]
 VERSION_ACTIONS = ("join", "split")
+ADDED_RULE = "correction"
+"""The `rule` of a claim that a person added."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -57,6 +57,7 @@ class _Abstract:
 def recording(home: Home) -> Iterator["Recorder"]:
     """It has a lock of its own, so that correcting need not wait for a run."""
     demand_known_format(home)
+    home.demand_writable()
     with connect(home) as connection, FileLock(home.root / ".corrections-lock"):
         yield Recorder(home, connection, CorrectionsFile.read(home.corrections_file))
 

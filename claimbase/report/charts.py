@@ -46,13 +46,18 @@ def charts_of(connection: DuckDBPyConnection) -> list[Chart]:
     return [
         _speedups(rows(speedups)),
         _bars(
-            ("family", "Gains by family", "Changes for the better that papers claim for their own methods.", "gains"),
+            (
+                "family",
+                "Gains by family",
+                "Changes for the better that papers claim for their own methods, by kind.",
+                "gains",
+            ),
             rows("SELECT family, kind, count(*) FROM gain GROUP BY ALL"),
             {"show": "gains"},
             series_filter="kind",
         ),
         _bars(
-            ("area", "Gains by area", f"The {_MOST_BARS} areas with the most gains, at most.", "gains"),
+            ("area", "Gains by area", "The areas with the most gains, by family.", "gains"),
             rows(by_area),
             {"show": "gains"},
             series_filter="family",
@@ -106,7 +111,7 @@ def _largest_first(values: Iterable[tuple[str, float]]) -> list[str]:
 def _speedups(rows: Sequence[tuple[int, bool, int]]) -> Chart:
     counts = {(step, is_up_to): count for step, is_up_to, count in rows}
     steps = range(max((step + 1 for step, _ in counts), default=0))
-    edges = [2 ** (step / _STEPS_PER_DOUBLING) for step in range(len(steps) + 1)]
+    edges = [2 ** (step / _STEPS_PER_DOUBLING) for step in range(len(steps) + 2)]
     short = [f"{round(edge, 1 if edge < 20 else 0):,g}" for edge in edges]
     return Chart(
         "speedups",
@@ -120,5 +125,5 @@ def _speedups(rows: Sequence[tuple[int, bool, int]]) -> Chart:
             | ({} if s == _LAST_STEP else {"below": f"{edges[s + 1]:.9g}"})
             for s in steps
         ],
-        ticks={s: f"{short[s]}×" for s in range(0, len(edges), _STEPS_PER_DOUBLING)},
+        ticks={s: f"{short[s]}×" for s in range(0, min(len(edges), _LAST_STEP + 1), _STEPS_PER_DOUBLING)},
     )

@@ -10,7 +10,7 @@ from claimbase.tables import CLAIMS, METADATA
 from claimbase.text.places import PlacedText
 
 MOST_CLAIMS = 30_000
-"""About 8 MB, which a browser opens in a second."""
+"""About 15 MB, which a browser opens in a second or two."""
 
 _OF_PAPER = ["paper_id", "abstract_id", "record_id", *(column.name for column in METADATA), "source_id"]
 _OF_CLAIM = [name for name in CLAIMS.schema if name not in (*_OF_PAPER, "is_primary")]
@@ -50,7 +50,7 @@ def explorer_data(connection: DuckDBPyConnection) -> dict[str, Any]:
 
 
 def _frame(connection: DuckDBPyConnection, query: str) -> pl.DataFrame:
-    return pl.DataFrame(connection.execute(query).to_arrow_table())
+    return pl.DataFrame(connection.sql(query).to_arrow_table())
 
 
 def _positions(values: pl.Series, among: pl.Series) -> pl.Series:

@@ -21,7 +21,7 @@ from claimbase.warehouse.diff import Diff
 from claimbase.warehouse.releases import REPORT_NAME, Release
 from claimbase.warehouse.summary import summarize
 
-_SCRIPTS = ("claims.js", "explorer.js", "charts.js")
+_SCRIPTS = ("claims.js", "explorer.js", "chart.js/chart.umd.min.js", "plots.js")
 
 
 def write_report(release: Release, validations: Sequence[Validation], diff: Diff | None) -> None:
@@ -61,11 +61,9 @@ def _template() -> jinja2.Template:
 
 @cache
 def _scripts() -> dict[str, str]:
-    """Each with its hash: the page runs no other. Plotly loads after the explorer, which thus need not wait for it."""
-    *explorer, charts = map(_packaged, _SCRIPTS)
-    plotly = files("plotly").joinpath("package_data/plotly.min.js").read_text("utf-8")
+    """Each with its hash: the page runs no other."""
     return {
-        text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (*explorer, plotly, charts)
+        text: base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in map(_packaged, _SCRIPTS)
     }
 
 

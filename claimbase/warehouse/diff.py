@@ -67,18 +67,27 @@ def compare_releases(old: Path, new: Path) -> Diff:
     old_texts, texts = (_read(folder, ABSTRACTS, ["abstract_id", "paper_id"]) for folder in (old, new))
     heirs = _heirs(old_texts, texts, *(_read(folder, RECORDS, ["record_id", "abstract_id"]) for folder in (old, new)))
     old_papers, papers = (_read(folder, ABSTRACTS, _PAPER_COLUMNS, pl.col("is_primary")) for folder in (old, new))
-    old_claims, claims = (_read(folder, CLAIMS, ["abstract_id", "raw_text", *_CLAIM_COLUMNS]) for folder in (old, new))
+    old_claims, claims = (_read(folder, CLAIMS, ["abstract_id", *_CLAIM_COLUMNS]) for folder in (old, new))
     paper_pairs = _paper_pairs(old_texts, texts, heirs)
     claim_pairs = _claim_pairs(old_claims, claims, heirs)
-    label = pl.concat_str("raw_text", "metric", separator=" ", ignore_nulls=True)
     return Diff(
         before=Size(old_papers.height, int(old_claims["is_primary"].sum())),
         after=Size(papers.height, int(claims["is_primary"].sum())),
         rows={
             "paper": _differing(old_papers, papers, paper_pairs, _PAPER_COLUMNS, pl.col("title")),
-            "claim": _differing(old_claims, claims, claim_pairs, _CLAIM_COLUMNS, label),
+            "claim": _differing(old_claims, claims, claim_pairs, _CLAIM_COLUMNS, _claim_label()),
         },
     )
+
+
+def _claim_label() -> pl.Expr:
+    ends = pl.concat_str(
+        pl.col("value", "value_high").cast(pl.String).str.strip_suffix(".0"), separator="–", ignore_nulls=True
+    )
+    unit = pl.col("kind").replace_strict(
+        {"percent": "%", "points": " points", "multiplier": "×"}, default=" " + pl.col("unit")
+    )
+    return pl.concat_str(ends, unit, " " + pl.col("metric"), " vs. " + pl.col("baseline"), ignore_nulls=True)
 
 
 def _read(folder: Path, table: Table, columns: list[str], *conditions: pl.Expr) -> pl.DataFrame:

@@ -52,7 +52,7 @@ class Draft:
         if diff and self.previous and not self.previous.manifest.is_sample:
             manifest.warnings = drift_warnings(diff.before, diff.after)
         self._write_json("validation.json", [v.model_dump() | {"success": v.success} for v in validations])
-        self._write_json(DATAPACKAGE_NAME, describe(self.folder, manifest.id, manifest.created, tables))
+        self._write_json(DATAPACKAGE_NAME, describe(manifest.id, manifest.created, tables))
         write_report(Release(self.folder, manifest), validations, diff)
         manifest.sha256 = {f.name: tables.get(f.name) or sha256_of(f) for f in sorted(self.folder.iterdir())}
         self._write_json(MANIFEST_NAME, manifest.model_dump(mode="json"))

@@ -18,6 +18,7 @@ _STORED = """
     SELECT c.*, r.raw_text AS abstract, r.file, r.ordinal, r.title
     FROM claims c JOIN records r USING (record_id) WHERE claim_id = ?
 """
+_REASONS = "SELECT reason FROM corrections WHERE applied_to = ? GROUP BY ALL ORDER BY min(line)"
 
 
 def print_explanation(text: str, home: Home) -> None:
@@ -40,10 +41,12 @@ def _of_stored_claim(claim_id: str, home: Home, extractor: Extractor) -> list[st
         if not (values := result.fetchone()):
             raise ClaimbaseError(f"The current release of {home.root} has no claim {claim_id}.")
         row = dict(zip((column[0] for column in result.description), values, strict=True))
+        reasons = connection.execute(_REASONS, [claim_id]).fetchall() if row["corrected"] else []
     origin = (
         f"{claim_id} is {row['raw_text']!r}, at characters {row['raw_start']} to {row['raw_end']} of "
         f"record {row['ordinal']} in {row['file']}" + (f"\nTitle: {row['title']}" if row["title"] else "")
     )
+    origin += "".join(f"\nA person has corrected it: {reason}" for (reason,) in reasons)
     blocks, reading_now = [origin], None
     for sentence, numbers in explain(row["abstract"], extractor):
         for number in numbers:

@@ -20,8 +20,8 @@ HOST = "127.0.0.1"
 
 def serve(home: Home, port: int) -> NoReturn:
     """Becomes `dagster dev`, so that signals reach it directly."""
-    _demand_free(port)
     demand_known_format(home)
+    _demand_free(port)
     home.demand_writable()
     build_definitions(home.create())  # bad settings are better reported here than in the UI
     location = {"module_name": "pipelines.definitions", "location_name": LOCATION_NAME, "working_directory": "."}

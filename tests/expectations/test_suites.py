@@ -8,15 +8,27 @@ from claimbase.tables import TABLES
 from expectations.runner import run_suite
 from expectations.suites import SUITES
 from tests.helpers import build_tables
+from tests.quick_validation import quick_validation
 
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
-    return build_tables(Home.at(tmp_path_factory.mktemp("home")).create())
+    home = Home.at(tmp_path_factory.mktemp("home")).create()
+    last = build_tables(home)["claims"].row(-1, named=True)
+    home.corrections_file.write_text(
+        f"action,claim_id,column,old_value,new_value,reason\nset,{last['claim_id']},metric,{last['metric']},pace,Why"
+    )
+    return build_tables(home)
 
 
 def failures(table, frames):
-    return [result.expectation for result in run_suite(SUITES[table], frames) if not result.success]
+    def failing():
+        return [result.expectation for result in run_suite(SUITES[table], frames) if not result.success]
+
+    with quick_validation():
+        quickly = failing()
+    assert quickly == failing()
+    return quickly
 
 
 def first(column, value):
@@ -69,6 +81,12 @@ DAMAGE = [
     ("claim_matches", lambda f: f.with_columns(other_claim_id="claim_id"), "other_claim_id is not"),
     ("claim_matches", first("other_claim_id", "c0"), "both are claims of one paper"),
     ("claim_matches", lambda frame: pl.concat([frame, frame]), "a claim has one match in the primary version"),
+    ("parsed_corrections", first("claim_id", None), "a correction names a claim or an abstract"),
+    ("corrections", lambda frame: pl.concat([frame, frame]), "every correction is listed"),
+    ("corrections", first("action", "drop"), "an applied correction shows in the dataset"),
+    ("corrections", first("applied_to", "c0"), "an applied correction shows in the dataset"),
+    ("corrections", first("status", "stale"), "any other says why"),
+    ("claims", first("corrected", True), "a corrected claim has a correction"),
     ("claims", lambda frame: frame.drop("unit"), "claims has the declared columns and types"),
     ("claims", lambda frame: frame.cast({"value": pl.String}), "claims has the declared columns and types"),
     ("claims", lambda frame: pl.concat([frame, frame.head(1)]), "claim_id is unique"),
@@ -91,9 +109,9 @@ DAMAGE = [
     ("claims", every(stance="setting"), "just the results have an owner"),
     ("claims", every(favourable=True), "favourable needs a direction"),
     ("claims", first("confidence", 1.1), "confidence lies between 0 and 1"),
-    ("claims", first("metric", "made up"), "metric is verbatim from the sentence"),
-    ("claims", first("baseline", ""), "baseline is verbatim from the sentence"),
-    ("claims", first("benchmark", "Made-Up"), "benchmark is verbatim from the sentence"),
+    ("claims", first("metric", "made up"), "metric is verbatim from the sentence unless corrected"),
+    ("claims", first("baseline", ""), "baseline is verbatim from the sentence unless corrected"),
+    ("claims", first("benchmark", "Made-Up"), "benchmark is verbatim from the sentence unless corrected"),
     ("claims", every(metric=None), "metric_key needs a metric"),
     ("claims", first("metric_key", "FID"), "metric_key is in lower case"),
     ("claims", every(baseline=None), "baseline_keys need a baseline"),

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from claimbase.home import Home
-from tests.helpers import COMMAND, cli, run, write_jsonl
+from tests.helpers import COMMAND, cli, release, write_jsonl
 
 TITLE = "=1+1 [red]x[/red] \x1b[2J\x9b"
 
@@ -15,7 +15,7 @@ TITLE = "=1+1 [red]x[/red] \x1b[2J\x9b"
 def sql(tmp_path_factory):
     home = Home.at(tmp_path_factory.mktemp("home")).create()
     write_jsonl(home.inbox / "a.jsonl", {"title": TITLE, "abstract": "The return falls to -3.5%."})
-    run(home)
+    release(home)
     return lambda *arguments: cli("sql", *arguments, env={"CLAIMBASE_HOME": str(home.root)})
 
 

@@ -10,19 +10,22 @@ from claimbase.home import Home
 from claimbase.tables import TABLES
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
-from tests.helpers import ROOT, run, write_jsonl
+from tests.helpers import ROOT, cli, published, release, write_jsonl
 
 CHAIN = ["raw_files", "records", "normalized_records", "abstracts", "claims", "warehouse"]
+WARNINGS = ["files_readable", "corrections_apply", "like_the_release_before"]
 
 
 def test_the_shape_of_the_graph(home):
     graph = build_definitions(home).resolve_asset_graph()
     parents = {
-        key.path[0]: [parent.path[0] for parent in graph.get(key).parent_keys] for key in graph.get_all_asset_keys()
+        key.path[0]: {parent.path[0] for parent in graph.get(key).parent_keys} for key in graph.get_all_asset_keys()
     }
-    assert parents == {name: CHAIN[:index][-1:] for index, name in enumerate(CHAIN)}
+    chain = {name: set(CHAIN[:index][-1:]) for index, name in enumerate(CHAIN)}
+    corrected = {name: chain[name] | {"corrections"} for name in ("abstracts", "claims")}
+    assert parents == chain | corrected | {"corrections": set()}
     blocks = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
-    assert blocks == {f"{table}_suite": True for table in TABLES} | {"files_readable": False}
+    assert blocks == {f"{table}_suite": True for table in TABLES} | dict.fromkeys(WARNINGS, False)
 
 
 def test_schedule_and_sensor_are_on_and_follow_the_settings(home):
@@ -79,10 +82,18 @@ def test_the_sensor_waits_until_a_file_has_stopped_changing(home, fires):
 
 def test_the_sensor_watches_saved_sources_and_skips_what_is_published(home, fires, tmp_path):
     source = write_jsonl(tmp_path / "a.jsonl", "One.")
-    run(home, source)
+    release(home, source)
     assert [fires(0), fires(60)] == [False, False]
     write_jsonl(source, "One.", "Two.")
     assert [fires(0), fires(60)] == [False, True]
+
+
+def test_a_correction_wakes_the_sensor_once(home, fires):
+    write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
+    release(home)
+    assert [fires(0), fires(60)] == [False, False]
+    cli("correct", published(home, "claims")["claim_id"][0], "--drop", "--reason", "No claim", "--home", home.root)
+    assert [fires(0), fires(60), fires(60)] == [False, True, False]
 
 
 def test_a_run_holds_the_lock_until_it_dies_and_is_then_marked_as_failed(home):

@@ -1,7 +1,7 @@
 import json
 
 from claimbase.stages.inputs import run_signature
-from tests.helpers import cli, published, run, write_jsonl
+from tests.helpers import cli, published, release, run, write_jsonl
 
 TEXT = "With GPT-4 on 12 tasks, our method is up to 3x faster than Heron (p < 0.05)."
 
@@ -25,7 +25,7 @@ def test_odd_texts():
 
 def test_a_claim_id_and_the_homes_aliases(home):
     write_jsonl(home.inbox / "a.jsonl", {"abstract": TEXT, "title": "Quick"})
-    run(home)
+    release(home)
     (claim_id,) = published(home, "claims")["claim_id"]
     output = cli("explain", "--home", home.root, claim_id).stdout
     assert "record 1 in inbox/a.jsonl" in output and "[heron]" in output and "The release holds" not in output
@@ -38,7 +38,7 @@ def test_a_claim_id_and_the_homes_aliases(home):
     today, stored = cli("explain", "--home", home.root, claim_id).stdout.split("The release holds")
     assert "[egret]" in today and "[heron]" in stored
     assert json.loads(cli("extract", "--aliases", home.aliases_file, home.inbox).stdout)["baseline_keys"] == ["egret"]
-    run(home)
+    release(home)
     assert published(home, "claims")["baseline_keys"].to_list() == [["egret"]]
 
     home.aliases_file.write_text("[baselines")

@@ -1,7 +1,6 @@
 """Real processes: the command, the daemon and the web server, with a browser where there is one."""
 
 import os
-import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -9,12 +8,12 @@ from itertools import pairwise
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from claimbase.home import Home
 from claimbase.warehouse.releases import current_release
 from pipelines.instance import open_instance
-from tests.helpers import COMMAND, free_port, published, wait_for, write_jsonl
+from tests.helpers import COMMAND, browser, free_port, published, wait_for, write_jsonl
 
 HOME = "papers [2026]"
 MARKUP = "It is 3x faster ![a](b) <img src=b> than before."
@@ -58,19 +57,15 @@ def test_two_runs_at_once_take_turns(home):
 
 
 def test_the_ui_in_a_browser(home, url):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     elsewhere = []
     expect.set_options(timeout=90_000)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
+    with browser() as chromium:
+        page = chromium.new_page()
         page.route(
             lambda to: not to.startswith(url), lambda route: (elsewhere.append(route.request.url), route.abort())
         )
         for path, texts in {
-            "/asset-groups": ["raw_files", "normalized_records", "warehouse"],
+            "/asset-groups": ["raw_files", "corrections", "normalized_records", "warehouse"],
             "/assets/claims": ["One row per percentage", "Row count", "A range's high end"],
             "/assets/claims?view=events": [MARKUP, "cache hits"],
             "/assets/claims?view=checks&checkDetail=claims_suite": ["Passed", "raw_text is its span of the record"],

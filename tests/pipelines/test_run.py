@@ -10,7 +10,7 @@ import pytest
 from claimbase.settings import load_settings
 from claimbase.stages import extract
 from pipelines.instance import open_instance
-from tests.helpers import published, run, write_jsonl
+from tests.helpers import cli, published, release, run, write_jsonl
 from tests.readers.exports import EXPORTS, OBJECTS, zipped
 
 
@@ -30,7 +30,7 @@ def values(home):
 
 
 def test_the_sample_comes_first_and_real_input_replaces_it(home, tmp_path):
-    result = run(home)
+    result = cli("run", "--home", home.root)
     assert "packaged sample" in result.stderr
     assert "DEBUG" not in result.stderr
     assert "Published release" in result.stdout
@@ -43,7 +43,7 @@ def test_the_sample_comes_first_and_real_input_replaces_it(home, tmp_path):
 
 def test_sources_add_up_until_replaced_and_unchanged_input_makes_no_release(home, tmp_path):
     one, two = write_jsonl(tmp_path / "a.jsonl", "It gains 1%."), write_jsonl(tmp_path / "b/b.jsonl", "It gains 2%.")
-    run(home, "a.jsonl")
+    release(home, "a.jsonl")
     run(home, two.parent)
     assert values(home) == [1, 2]
     assert load_settings(home).sources == [str(one), str(two.parent)]
@@ -62,7 +62,7 @@ def test_the_dataset_never_shrinks_quietly(home, tmp_path):
     source, dropped = write_jsonl(tmp_path / "a.jsonl", "It gains 1%."), write_jsonl(home.inbox / "b", "It gains 2%.")
     damaged = write_jsonl(home.inbox / "c", "It gains 3%.")
     write_jsonl(home.inbox / "d", "It gains 4%.")
-    run(home, source)
+    release(home, source)
 
     dropped.unlink()
     assert "no longer among the sources: inbox/b" in refused(home)
@@ -80,7 +80,7 @@ def test_the_dataset_never_shrinks_quietly(home, tmp_path):
 def test_a_file_that_was_emptied_counts_as_removed(home):
     emptied = write_jsonl(home.inbox / "a", "It gains 1%.")
     write_jsonl(home.inbox / "b", "It gains 2%.")
-    run(home)
+    release(home)
     emptied.write_text("")
     assert "now empty: inbox/a" in refused(home)
     assert run(home, "--allow-removed").exit_code == 0
@@ -114,7 +114,7 @@ def test_a_published_file_must_stay_readable(home):
     write_jsonl(home.inbox / "other", "It gains 9%.")
     file, sound = home.inbox / "a.zip", {"a": EXPORTS["json"], "b": "It gains 1%."}
     file.write_bytes(zipped(sound))
-    run(home)
+    release(home)
     for content, loss in [
         (zipped(sound | {"a": "%PDF-1.7"}), "now unreadable: inbox/a.zip/a: it is a PDF"),
         (zipped(sound | {"a": EXPORTS["json"][:400]}), "now damaged: inbox/a.zip/a has 2 records, and had 3"),
@@ -129,7 +129,7 @@ def test_a_published_file_must_stay_readable(home):
 
 def test_records_without_abstracts_are_no_copies(home):
     (home.inbox / "a.ris").write_text(EXPORTS["ris"] + "TY  - JOUR\nTI  - Same\nAB  - \nER  - \n" * 2, "utf-8")
-    run(home)
+    release(home)
     assert published(home, "records")["outcome"].to_list() == ["kept", "skipped", "kept", "skipped", "skipped"]
 
 
@@ -162,7 +162,7 @@ def test_useless_input(home, tmp_path, content, message):
 
 
 def test_a_failed_expectation_stops_the_run(home, monkeypatch):
-    run(home)
+    release(home)
     write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
     claims = extract._claims
     monkeypatch.setattr(extract, "_claims", lambda *t: (c.with_columns(raw_text=pl.lit("?")) for c in claims(*t)))

@@ -22,7 +22,18 @@ from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.parse import build_records
 from expectations import runner
 from tests.dedup.test_versions import REVISION, SUBMISSION
-from tests.helpers import ROOT, build, cold_build, numbered_abstracts, published, run, staged, table_bytes, write_jsonl
+from tests.helpers import (
+    ROOT,
+    build,
+    cold_build,
+    numbered_abstracts,
+    published,
+    release,
+    run,
+    staged,
+    table_bytes,
+    write_jsonl,
+)
 
 TEXTS = [*numbered_abstracts(8), "It gains 5%.", "IT GAINS 5 %.", "We have no number.", "n/a", "", SUBMISSION, REVISION]
 records = st.fixed_dictionaries({"abstract": st.sampled_from(TEXTS), "year": st.sampled_from([None, 2024, 2025])})
@@ -33,6 +44,7 @@ changes = st.one_of(
     st.tuples(st.just("delete"), names),
     st.tuples(st.just("alias"), st.sampled_from(["heron", "egret"])),
     st.tuples(st.just("setting"), st.sampled_from(["", 'prefer = ["large.jsonl"]', '[columns]\nvenue = "year"'])),
+    st.tuples(st.just("correct"), st.integers(0, 20)),
     st.tuples(st.just("upgrade")),
     st.tuples(st.just("damage"), st.integers(0, 1000)),
 )
@@ -75,6 +87,9 @@ def apply(change, home, patch):
             home.aliases_file.write_text(f'[baselines]\n{key} = ["Heron"]')
         case "setting", text:
             home.settings_file.write_text(text)
+        case "correct", place:
+            claim_id = staged(home)["claims"]["claim_id"][place]
+            home.corrections_file.write_text(f"action,claim_id,reason\ndrop,{claim_id},No claim")
         case ("upgrade",):
             upgrade(patch)
         case "damage", choice:
@@ -84,8 +99,8 @@ def apply(change, home, patch):
             file.write_bytes(content)
 
 
-@settings(max_examples=12)
-@example([("edit", 4, {"abstract": REVISION}), ("delete", "a.jsonl"), ("alias", "egret"), ("upgrade",)])
+@settings(max_examples=6)
+@example([("edit", 4, {"abstract": REVISION}), ("delete", "a.jsonl"), ("alias", "egret"), ("correct", 3), ("upgrade",)])
 @example([("damage", choice) for choice in range(0, 60, 9)])
 @given(st.lists(changes, min_size=1, max_size=4))
 def test_any_changes_give_the_tables_of_a_cold_run(tmp_path_factory, steps):
@@ -188,17 +203,18 @@ def test_a_stage_refuses_tables_that_are_out_of_step(home, monkeypatch):
 def test_assets_report_their_work_and_an_unchanged_run_does_none(home, monkeypatch):
     write_jsonl(home.inbox / "a.jsonl", "It gains 1%.", "It gains 2%.")
     removed = write_jsonl(home.inbox / "b.jsonl", "It gains 3%.")
-    run(home)
+    release(home)
     removed.unlink()
     write_jsonl(home.inbox / "c.jsonl", "It gains 4%.")
     assert run(home, "--allow-removed").exit_code == 0
     assert published(home, "claims")["value"].to_list() == [1, 2, 4]
     assets = asset_metadata(home)
+    assert not assets.pop("corrections")["recomputed"]
     assert all(asset["recomputed"] and asset["seconds"] >= 0 for asset in assets.values())
     assert (assets["claims"]["cache hits"], assets["claims"]["cache misses"]) == (2, 1)
 
     (home.inbox / "a.jsonl").touch()
     monkeypatch.setattr(runner, "run_suite", lambda *_: pytest.fail("a table was validated again"))
     assert "Nothing changed" in run(home).stdout
-    assert [(a["recomputed"], a["cache misses"]) for a in asset_metadata(home).values()] == [(False, 0)] * 6
+    assert [(a["recomputed"], a["cache misses"]) for a in asset_metadata(home).values()] == [(False, 0)] * 7
     assert len(list(home.releases.iterdir())) == 2

@@ -11,22 +11,23 @@ import pytest
 from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.provenance import folder_digest
 from claimbase.staging import Staging
 from claimbase.tables import CLAIMS, PUBLISHED, RAW_FILES
-from claimbase.warehouse import publish as publishing
+from claimbase.warehouse import draft
 from claimbase.warehouse.publish import publish
 from claimbase.warehouse.releases import current_release
 from claimbase.warehouse.views import VIEWS
 from expectations.runner import validate_staged
 from pipelines.graph import JOB_NAME, build_definitions
-from tests.helpers import cli, published, run, write_jsonl
+from tests.helpers import ROOT, published, release, write_jsonl
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     home = Home.at(tmp_path_factory.mktemp("built") / "it's [a] home*").create()
     write_jsonl(home.inbox / "a.jsonl", "It is 3x faster.", "It gains 5%.")
-    assert run(home).exit_code == 0
+    release(home)
     return home
 
 
@@ -43,16 +44,17 @@ def change_claims(home, change):
 
 
 def test_a_release_describes_itself(home):
-    release = current_release(home)
-    assert release.folder.parent == home.releases
-    assert release.manifest.counts == {"files": 1, "records": 2, "abstracts": 2, "claims": 2} | {
+    current = current_release(home)
+    assert current.folder.parent == home.releases
+    assert current.manifest.counts == {"files": 1, "records": 2, "abstracts": 2, "claims": 2} | {
         "links": 0,
         "claim_matches": 0,
+        "corrections": 0,
     }
-    others = {file.name: sha256_of(file) for file in release.folder.iterdir() if file.name != "manifest.json"}
-    assert release.manifest.sha256 == others
-    assert not any(file.stat().st_mode & 0o222 for file in release.folder.iterdir())
-    validations = {v["table"]: v for v in json.loads((release.folder / "validation.json").read_text())}
+    others = {file.name: sha256_of(file) for file in current.folder.iterdir() if file.name != "manifest.json"}
+    assert current.manifest.sha256 == others
+    assert not any(file.stat().st_mode & 0o222 for file in current.folder.iterdir())
+    validations = {v["table"]: v for v in json.loads((current.folder / "validation.json").read_text())}
     assert validations["claims"]["sha256"]["claims"] == others["claims.parquet"]
 
 
@@ -102,7 +104,7 @@ def test_nothing_staged_is_refused(home):
 def test_a_failure_while_building_leaves_the_release_alone(home, monkeypatch):
     before = home.current.resolve()
     (home.current / "claims.parquet").unlink()  # so that there is something to publish
-    monkeypatch.setattr(publishing, "build_database", lambda *_: 1 / 0)
+    monkeypatch.setattr(draft, "build_database", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         publish(home)
     assert list(home.releases.iterdir()) == [before] == [home.current.resolve()]
@@ -120,31 +122,40 @@ def test_unchanged_tables_are_stored_once_unless_they_are_damaged(home):
     (before / "files.parquet").chmod(0o644)
     (before / "files.parquet").write_text("damaged")
     home.aliases_file.write_text('[metrics]\npace = ["speed"]')
-    assert run(home).exit_code == 0
+    release(home)
     shared = {file.name for file in before.iterdir() if file.samefile(home.current / file.name)}
     assert {"records.parquet", "abstracts.parquet"} <= shared
     assert shared.isdisjoint({"files.parquet", "claimbase.duckdb"})
     assert current_release(home).is_intact()
 
 
-def test_a_client_with_write_access_blocks_neither_queries_nor_runs(home):
-    database = current_release(home).database
-    database.chmod(0o644)
-    hold = (
-        "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); input(); print(len(c.table('claims')))"
-    )
-    with subprocess.Popen([sys.executable, "-c", hold, database], stdin=-1, stdout=-1, text=True) as client:
-        client.stdout.readline()
-        assert cli("sql", "--home", home.root, "--format", "csv", "SELECT count(*) n FROM claims").stdout == "n\n2\n"
-        write_jsonl(home.inbox / "b.jsonl", "It gains 7%.")
-        assert run(home).exit_code == 0
-        assert client.communicate("\n")[0] == "2\n"
-    assert published(home, "claims").height == 3
+def test_the_manifest_names_input_settings_and_code(home):
+    home.settings_file.write_text('prefer = ["b.jsonl"]')
+    source = write_jsonl(home.inbox / "b.jsonl", "It gains 7%.")
+    manifest = json.loads((release(home).folder / "manifest.json").read_text())
+    assert {file["file"]: file["sha256"] for file in manifest["inputs"]}["inbox/b.jsonl"] == sha256_of(source)
+    settings = manifest["settings"]
+    assert (settings["prefer"], settings["aliases_sha256"]) == (["b.jsonl"], sha256_of(home.aliases_file))
+    assert settings["corrections_sha256"] == sha256_of(home.corrections_file)
+    assert manifest["code"]["digest"] == folder_digest(ROOT / "claimbase")
+    assert manifest["code"]["versions"]["duckdb"] == duckdb.__version__
 
 
-def test_a_newer_format_is_refused(home):
-    manifest = home.current / "manifest.json"
-    manifest.unlink()
-    manifest.write_text('{"format_version": 2}')
-    with pytest.raises(ClaimbaseError, match="Upgrade claimbase"):
-        current_release(home)
+def test_the_data_package_passes_frictionless(tmp_path):
+    def validation(folder):
+        command = [sys.executable, "-m", "frictionless", "validate", "--json", "datapackage.json"]
+        return json.loads(subprocess.run(command, cwd=folder, capture_output=True).stdout)
+
+    home = Home.at(tmp_path / "sample").create()
+    release(home)
+    claims = published(home, "claims")
+    home.corrections_file.write_text(f"action,claim_id,reason\ndrop,{claims['claim_id'][0]},No claim")
+    folder = release(home).folder
+    report = validation(folder)
+    assert (report["valid"], report["stats"]["errors"]) == (True, 0), report
+    assert {task["name"]: task["stats"]["rows"] for task in report["tasks"]} == current_release(home).manifest.counts
+
+    (folder / "claims.parquet").unlink()
+    claims.with_columns(kind=pl.lit("ratio"), record_id=pl.lit("r0")).write_parquet(folder / "claims.parquet")
+    errors = {error["type"] for task in validation(folder)["tasks"] for error in task["errors"]}
+    assert errors == {"constraint-error", "foreign-key"}

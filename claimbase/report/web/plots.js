@@ -1,0 +1,108 @@
+// Draws the plots with Chart.js. They are canvases, on which text can only be text.
+"use strict";
+
+// Okabe and Ito's colours, which stay apart for colour-blind readers.
+const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a7a7a", "#f0e442", "#000000"];
+const INK = "#1c2430";
+const RIGHT_PADDING = 48;
+
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+Chart.defaults.color = INK;
+
+function fitted(text, { ctx, width }) {
+  const characters = [...text].slice(0, 80);
+  const room = (width - RIGHT_PADDING) / 2 - 12; // Chart.js gives an axis half the width at most
+  ctx.font = `${Chart.defaults.font.size}px ${Chart.defaults.font.family}`;
+  if (characters.length < 80 && ctx.measureText(text).width <= room) return text;
+  while (characters.length && ctx.measureText(`${characters.join("")}…`).width > room) characters.pop();
+  return `${characters.join("")}…`;
+}
+
+/** Writes each bar's total at its end. */
+function totalsPlugin(totals, suffix) {
+  return {
+    id: "totals",
+    afterDatasetsDraw({ ctx, scales }) {
+      Object.assign(ctx, { fillStyle: INK, textAlign: "left", textBaseline: "middle" });
+      totals.forEach((total, bar) => {
+        const text = numerals.format(Math.round(total)) + suffix;
+        ctx.fillText(text, scales.x.getPixelForValue(total) + 4, scales.y.getPixelForValue(bar));
+      });
+    },
+  };
+}
+
+function draw(figures, canvas) {
+  const isHistogram = Object.keys(figures.ticks).length > 0;
+  const suffix = figures.unit === "%" ? "%" : "";
+  const series = Object.entries(figures.series);
+  const totals = figures.labels.map((_, bar) => series.reduce((sum, [, values]) => sum + values[bar], 0));
+  const valueAxis = {
+    stacked: true,
+    beginAtZero: true,
+    display: isHistogram,
+    bounds: isHistogram ? "ticks" : "data",
+    title: { display: true, text: figures.unit, padding: 0 },
+    ticks: { precision: 0, maxTicksLimit: 7 },
+    border: { display: false },
+  };
+  const histogramAxis = {
+    type: "linear",
+    stacked: true,
+    offset: false,
+    min: 0,
+    max: figures.labels.length + (figures.labels.length % 2),
+    grid: { offset: false, drawOnChartArea: false },
+    ticks: { stepSize: 2, maxRotation: 0, callback: (edge) => figures.ticks[edge] },
+  };
+  const labelAxis = {
+    stacked: true,
+    grid: { display: false, drawTicks: false },
+    ticks: {
+      autoSkip: false,
+      padding: 5,
+      callback(bar) {
+        return fitted(figures.labels[bar], this.chart);
+      },
+    },
+  };
+  new Chart(canvas, {
+    type: "bar",
+    plugins: isHistogram ? [] : [totalsPlugin(totals, suffix)],
+    data: {
+      labels: isHistogram ? undefined : figures.labels,
+      datasets: series.map(([label, values], index) => ({
+        label,
+        data: isHistogram ? values.map((y, bar) => ({ x: bar + 0.5, y })) : values,
+        backgroundColor: COLOURS[index],
+        ...(isHistogram ? { categoryPercentage: 1, barPercentage: 0.92 } : { maxBarThickness: 26 }),
+      })),
+    },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      indexAxis: isHistogram ? "x" : "y",
+      layout: { padding: { right: isHistogram ? 4 : RIGHT_PADDING } },
+      scales: isHistogram ? { x: histogramAxis, y: valueAxis } : { x: valueAxis, y: labelAxis },
+      plugins: {
+        legend: { display: series.length > 1, align: "start", onClick: null, labels: { boxWidth: 10, boxHeight: 10, padding: 7 } },
+        tooltip: {
+          callbacks: {
+            title: ([{ dataIndex }]) => figures.labels[dataIndex].slice(0, 200).match(/.{1,40}(?:\s|$)|.{1,40}/gsu),
+            label: ({ dataIndex, dataset: { label } }) =>
+              ` ${label}: ${numerals.format(figures.series[label][dataIndex])}${suffix}`,
+          },
+        },
+      },
+      onHover: (_, bars) => (canvas.style.cursor = bars.length ? "pointer" : ""),
+      onClick: (_, [bar]) => {
+        if (!bar) return;
+        const ofSeries = figures.series_filter && { [figures.series_filter]: series[bar.datasetIndex][0] };
+        explore({ ...figures.filters[bar.index], ...ofSeries });
+      },
+    },
+  });
+}
+
+for (const canvas of document.querySelectorAll("canvas")) draw(data.charts[canvas.dataset.chart], canvas);
+requestAnimationFrame(() => (document.body.dataset.ready = Math.round(performance.now())));
