@@ -3,14 +3,17 @@ BIN := $(VENV)/bin
 IS_SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c '$(IS_SUPPORTED)' 2>/dev/null && echo $$python && break; done)
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# pip compiles on one core, which takes longer than the rest of the installation.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
 EXPORT := $(BIN)/uv export --quiet --no-hashes --no-emit-project --no-header --no-annotate
+
+unexport PYTHONDONTWRITEBYTECODE
 
 # The path reaches the shell as a variable, so that spaces, quotes and dollar signs in it stay as they are.
 unexport INPUT
 export CLAIMBASE_INPUT := $(value INPUT)
 
-.PHONY: run ui test test-training lint pin
+.PHONY: run ui install-dev test test-training faults lint dictionary pin
 
 run: $(VENV)/.installed
 	@$(BIN)/claimbase run $${CLAIMBASE_INPUT:+-- "$$CLAIMBASE_INPUT"}
@@ -18,12 +21,20 @@ run: $(VENV)/.installed
 ui: $(VENV)/.installed
 	@$(BIN)/claimbase ui
 
+install-dev: $(VENV)/.installed-dev
+
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 test-training: $(VENV)/.installed-dev
-	$(INSTALL) --no-compile --constraint requirements-dev.txt --requirement requirements-train.txt
+	$(INSTALL) --constraint requirements-dev.txt --requirement requirements-train.txt
 	$(BIN)/pytest -q tests/training
+
+faults: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n 2 tests/faults --faults 50
+
+dictionary: $(VENV)/.installed
+	$(BIN)/python -m claimbase.warehouse.dictionary > docs/dictionary.md
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -42,6 +53,7 @@ $(VENV)/.installed: requirements.txt pyproject.toml
 	@echo "Installing claimbase into $(VENV). This takes a minute or two, once." >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	@$(INSTALL) --no-deps --requirement requirements.txt --editable .
+	@$(BIN)/python -m compileall -qq -j 0 -x '/tests?/' $(VENV)/lib || true
 	@touch $@
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed

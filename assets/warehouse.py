@@ -11,8 +11,8 @@ from assets.resources import stage
 from assets.tables import claims
 from claimbase.home import Home
 from claimbase.stages.effort import Effort
+from claimbase.stages.publish import publish
 from claimbase.tables import CLAIMS, PUBLISHED, Column, Table
-from claimbase.warehouse.publish import publish
 from claimbase.warehouse.releases import REPORT_NAME
 
 logger = logging.getLogger("claimbase.assets")

@@ -3,7 +3,7 @@ import shutil
 import socket
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import strategies as st
 
+from benchmarks.browser import CHROMIUM, open_browser
 from claimbase.home import Home
 from claimbase.shards import Workers
 from claimbase.stages.corrections import build_parsed_corrections
@@ -19,9 +20,9 @@ from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.merge import build_abstracts
 from claimbase.stages.normalize import build_normalized_records
 from claimbase.stages.parse import build_records
+from claimbase.stages.publish import publish
 from claimbase.staging import Staging
 from claimbase.tables import TABLES
-from claimbase.warehouse.publish import publish
 from expectations.runner import validate_staged
 from pipelines.cli import main
 from tests.quick_validation import quick_validation
@@ -144,16 +145,10 @@ def run(home, *arguments):
         return cli("run", "--home", home.root, *arguments)
 
 
-@contextmanager
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
+    if not CHROMIUM:
         pytest.skip("Chromium is not on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+    return open_browser()
 
 
 def published(home, table):

@@ -5,36 +5,25 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 
-from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
 from claimbase import ids
 from claimbase.claims.extraction import Extractor
-from claimbase.corrections.anchors import Copies, Located, claim_id_of, claim_spans, copy_key, copy_keys_of
+from claimbase.corrections.anchors import Located, claim_id_of, copy_key
 from claimbase.corrections.claims import Corrector, Row
 from claimbase.corrections.correction import VERSION_ACTIONS, Action, Correction
 from claimbase.corrections.file import CorrectionsFile
+from claimbase.corrections.lookup import Abstract, Lookup
 from claimbase.corrections.numbers import find_written
 from claimbase.corrections.values import SETTABLE, format_value
-from claimbase.dedup.fingerprint import fingerprint
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.names.keys import KEY_COLUMNS
 from claimbase.settings import extractor_paths
-from claimbase.text.places import PlacedText, Span
+from claimbase.text.places import Span
 from claimbase.warehouse.query import connect
 from claimbase.warehouse.releases import demand_known_format
 
-_ABSTRACT_OF = {
-    "a": "SELECT abstract_id FROM abstracts WHERE abstract_id = ?",
-    "c": "SELECT abstract_id FROM claims WHERE claim_id = ?",
-    "p": "SELECT abstract_id FROM abstracts WHERE paper_id = ? AND is_primary",
-    "r": "SELECT abstract_id FROM records WHERE record_id = ? AND abstract_id IS NOT NULL",
-}
-_OTHER_VERSIONS = """
-    SELECT o.abstract_id FROM abstracts a JOIN abstracts o USING (paper_id)
-    WHERE a.abstract_id = ? AND o.abstract_id <> a.abstract_id ORDER BY 1
-"""
 _DERIVED = ("favourable", *KEY_COLUMNS)
 
 
@@ -46,20 +35,14 @@ class Change:
     after: Row | None
 
 
-@dataclass(frozen=True, slots=True)
-class _Abstract:
-    id: str
-    text: PlacedText
-    copies: Copies
-
-
 @contextmanager
 def recording(home: Home) -> Iterator["Recorder"]:
     """It has a lock of its own, so that correcting need not wait for a run."""
     demand_known_format(home)
     home.demand_writable()
     with connect(home) as connection, FileLock(home.root / ".corrections-lock"):
-        yield Recorder(home, connection, CorrectionsFile.read(home.corrections_file))
+        file = CorrectionsFile.read(home.corrections_file)
+        yield Recorder(home, file, Lookup(home, connection, file.corrections))
 
 
 @dataclass(frozen=True)
@@ -67,11 +50,11 @@ class Recorder:
     """Ids are those of the current release. Each method writes the file, or raises `ClaimbaseError` and does not."""
 
     home: Home
-    connection: DuckDBPyConnection
     file: CorrectionsFile
+    lookup: Lookup
 
     def set(self, claim_id: str, values: Mapping[str, object], reason: str) -> Change:
-        abstract, span = self._claim(claim_id)
+        abstract, span = self.lookup.claim(claim_id)
         earlier = self._rows_at(abstract, span)
         if drops := [row for row in earlier if row.action == "drop"]:
             raise ClaimbaseError(f"Line {drops[0].line} of {self.file.path} drops {claim_id}. Use --undo first.")
@@ -84,7 +67,7 @@ class Recorder:
         return self._write(abstract, span, replaced, rows)
 
     def drop(self, claim_id: str, reason: str) -> Change:
-        abstract, span = self._claim(claim_id)
+        abstract, span = self.lookup.claim(claim_id)
         earlier = self._rows_at(abstract, span)
         if any(row.action == "add" for row in earlier) and not self._claims_at(abstract, span, []):
             return self._write(abstract, span, earlier, [])
@@ -93,7 +76,7 @@ class Recorder:
         return self._write(abstract, span, earlier, [replace(row, old_value=claim["raw_text"])])
 
     def add(self, any_id: str, written: str, occurrence: int | None, values: Row, reason: str) -> Change:
-        abstract = self._abstract(any_id)
+        abstract = self.lookup.abstract(any_id)
         span = _chosen(abstract, written, occurrence)
         if there := self._claims_at(abstract, span, self.file.corrections):
             raise ClaimbaseError(f"{there[0]['raw_text']!r} is the claim {there[0]['claim_id']} already. Use --set.")
@@ -107,16 +90,15 @@ class Recorder:
         return self._write(abstract, span, earlier, _rows("add", abstract, span, reason, stated))
 
     def join(self, any_id: str, other_id: str, reason: str) -> None:
-        one, other = self._abstract(any_id), self._abstract(other_id)
+        one, other = self.lookup.abstract(any_id), self.lookup.abstract(other_id)
         if one.id == other.id:
             raise ClaimbaseError(f"{any_id} and {other_id} are the same text, {one.id}.")
         self._write_versions("join", one, [other], reason)
 
     def split(self, any_id: str, reason: str) -> int:
         """From how many other versions."""
-        one = self._abstract(any_id)
-        others = [self._abstract(other) for (other,) in self.connection.execute(_OTHER_VERSIONS, [one.id]).fetchall()]
-        if not others:
+        one = self.lookup.abstract(any_id)
+        if not (others := self.lookup.other_versions(one)):
             raise ClaimbaseError(f"{one.id} is the only version of its paper.")
         self._write_versions("split", one, others, reason)
         return len(others)
@@ -125,11 +107,11 @@ class Recorder:
         """Removes the rows of a claim, or the joins and splits of an abstract. Gives their number."""
         rows = {row for row in self.file.corrections if claim_id_of(row) == any_id}
         rows |= {row for row in self._version_rows if any_id in (row.abstract_id, row.other_abstract_id)}
-        if self._abstract_id(any_id):
+        if self.lookup.abstract_id(any_id):
             if any_id.startswith("c"):
-                rows.update(self._rows_at(*self._claim(any_id)))
+                rows.update(self._rows_at(*self.lookup.claim(any_id)))
             else:
-                abstract = self._abstract(any_id)
+                abstract = self.lookup.abstract(any_id)
                 rows |= {row for row in self._version_rows if abstract.id in abstract.copies.versions(row)}
         if not rows:
             raise ClaimbaseError(f"{self.file.path} has no correction of {any_id}.")
@@ -144,39 +126,13 @@ class Recorder:
     def _version_rows(self) -> list[Correction]:
         return [row for row in self.file.corrections if row.action in VERSION_ACTIONS]
 
-    def _abstract_id(self, any_id: str) -> str | None:
-        query = _ABSTRACT_OF.get(any_id[:1])
-        return str(row[0]) if query and (row := self.connection.execute(query, [any_id]).fetchone()) else None
-
-    def _abstract(self, any_id: str) -> _Abstract:
-        if not (abstract_id := self._abstract_id(any_id)):
-            raise ClaimbaseError(f"The current release of {self.home.root} has no claim, abstract or paper {any_id}.")
-        found = self.connection.execute("SELECT DISTINCT raw_text FROM records WHERE abstract_id = ?", [abstract_id])
-        raw_texts = {ids.abstract_id(raw_text): raw_text for (raw_text,) in found.fetchall()}
-        text = PlacedText(raw_texts[abstract_id])
-        survivors = dict.fromkeys([*raw_texts, fingerprint(text.plain.text)], abstract_id)
-        spans = {claim_id: span for raw_text in raw_texts.values() for claim_id, span in claim_spans(raw_text).items()}
-        return _Abstract(abstract_id, text, Copies(copy_keys_of(self.file.corrections), survivors, raw_texts, spans))
-
-    def _claim(self, claim_id: str) -> tuple[_Abstract, Span]:
-        """One that is published, or that the file has dropped or added."""
-        found = self.connection.execute("SELECT raw_start, raw_end FROM claims WHERE claim_id = ?", [claim_id])
-        if span := found.fetchone():
-            return self._abstract(claim_id), (span[0], span[1])
-        for row in self.file.corrections:
-            if claim_id_of(row) == claim_id and row.abstract_id and self._abstract_id(row.abstract_id):
-                located = (abstract := self._abstract(row.abstract_id)).copies.locate(row)
-                if isinstance(located, Located) and located.raw_span:
-                    return abstract, located.raw_span
-        raise ClaimbaseError(f"The current release of {self.home.root} has no claim {claim_id}.")
-
-    def _rows_at(self, abstract: _Abstract, span: Span) -> list[Correction]:
+    def _rows_at(self, abstract: Abstract, span: Span) -> list[Correction]:
         first, last = abstract.text.place_of(*span)
         located = _located(abstract, self.file.corrections)
         return [one.correction for one in located if one.place[0] < last and first < one.place[1]]
 
     def _claims_at(
-        self, abstract: _Abstract, span: Span, rows: Sequence[Correction], corrector: Corrector | None = None
+        self, abstract: Abstract, span: Span, rows: Sequence[Correction], corrector: Corrector | None = None
     ) -> list[Row]:
         """As a run would leave them after these rows."""
         corrector = corrector or Corrector(abstract.text, self._extractor.aliases)
@@ -184,12 +140,12 @@ class Recorder:
         claims = corrector.correct(extracted, _located(abstract, rows))
         return corrector.overlapping(abstract.text.place_of(*span), claims)
 
-    def _extracted_at(self, abstract: _Abstract, span: Span) -> Row:
+    def _extracted_at(self, abstract: Abstract, span: Span) -> Row:
         if len(claims := self._claims_at(abstract, span, [])) != 1:
             raise ClaimbaseError("Today's extractor reads this number otherwise than the release. Run claimbase first.")
         return claims[0]
 
-    def _write(self, abstract: _Abstract, span: Span, remove: list[Correction], add: list[Correction]) -> Change:
+    def _write(self, abstract: Abstract, span: Span, remove: list[Correction], add: list[Correction]) -> Change:
         before = self._claims_at(abstract, span, self.file.corrections)
         corrector = Corrector(abstract.text, self._extractor.aliases)
         rows = [*(row for row in self.file.corrections if row not in remove), *add]
@@ -200,7 +156,7 @@ class Recorder:
         self.file.write(remove=remove, add=add)
         return Change(before[0] if before else None, after[0] if after else None)
 
-    def _write_versions(self, action: Action, one: _Abstract, others: list[_Abstract], reason: str) -> None:
+    def _write_versions(self, action: Action, one: Abstract, others: list[Abstract], reason: str) -> None:
         """The newest word on two texts replaces the earlier ones."""
         earlier = [
             row
@@ -221,12 +177,12 @@ class Recorder:
         self.file.write(remove=earlier, add=rows)
 
 
-def _located(abstract: _Abstract, rows: Sequence[Correction]) -> list[Located]:
+def _located(abstract: Abstract, rows: Sequence[Correction]) -> list[Located]:
     found = (abstract.copies.locate(row) for row in rows if row.action not in VERSION_ACTIONS)
     return [located for located in found if isinstance(located, Located)]
 
 
-def _anchored(action: Action, abstract: _Abstract, span: Span, reason: str) -> Correction:
+def _anchored(action: Action, abstract: Abstract, span: Span, reason: str) -> Correction:
     return Correction(
         action=action,
         claim_id=ids.claim_id(abstract.id, *span),
@@ -241,7 +197,7 @@ def _anchored(action: Action, abstract: _Abstract, span: Span, reason: str) -> C
 
 
 def _rows(
-    action: Action, abstract: _Abstract, span: Span, reason: str, values: Mapping[str, object], old: Row | None = None
+    action: Action, abstract: Abstract, span: Span, reason: str, values: Mapping[str, object], old: Row | None = None
 ) -> list[Correction]:
     row = _anchored(action, abstract, span, reason)
     return [
@@ -250,7 +206,7 @@ def _rows(
     ]
 
 
-def _chosen(abstract: _Abstract, written: str, occurrence: int | None) -> Span:
+def _chosen(abstract: Abstract, written: str, occurrence: int | None) -> Span:
     if not (spans := find_written(abstract.text, written)):
         raise ClaimbaseError(
             f"The abstract {abstract.id} does not have {written!r}. Give the number as it stands there."

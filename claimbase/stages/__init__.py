@@ -1,1 +1,1 @@
-"""The pipeline's stages. Each reads staged tables, and writes its own unless they are up to date."""
+"""The pipeline's stages. Each reads staged tables and, unless they are up to date, writes its own or publishes."""

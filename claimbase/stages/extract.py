@@ -20,7 +20,8 @@ from claimbase.settings import extractor_paths
 from claimbase.shards.cache import KEY, ShardCache
 from claimbase.shards.functions import CLAIM_FIELDS, extract_shard
 from claimbase.shards.workers import Workers
-from claimbase.stages.corrections import ClaimCorrections, stale_corrections
+from claimbase.stages.correcting import ClaimCorrections
+from claimbase.stages.corrections import stale_corrections
 from claimbase.stages.effort import Effort
 from claimbase.stages.inputs import load_plan
 from claimbase.stages.sharded import fill_cache

@@ -12,7 +12,8 @@ from claimbase.dedup.versions import link_versions
 from claimbase.home import Home
 from claimbase.settings import load_settings
 from claimbase.shelf import Texts, open_shelf
-from claimbase.stages.corrections import staged_corrections, version_pairs
+from claimbase.stages.correcting import version_pairs
+from claimbase.stages.corrections import staged_corrections
 from claimbase.stages.effort import Effort
 from claimbase.staging import Staging
 from claimbase.tables import ABSTRACTS, LINKS, NORMALIZED_RECORDS, PARSED_RECORDS, RECORDS

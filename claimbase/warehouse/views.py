@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from claimbase.decisions import ACCEPTED, REJECTED, UNDECIDED
 from claimbase.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, METADATA, Column, Table
 
 
@@ -36,14 +37,12 @@ def _of_both(primary: str, other: str, columns: Sequence[Column]) -> Iterator[tu
         yield replace(column, name=f"other_{column.name}", description=description), f'{other}."{column.name}"'
 
 
-# A track, such as "Long" or "Findings", is the status of a paper in the proceedings.
 _ACCEPTED = (
     Column("accepted", "BOOLEAN", "From status: false if rejected or withdrawn, null where the decision is unknown."),
-    r"""CASE
-        WHEN regexp_matches(a.status, 'reject|withdr[ae]w|declin|retract|not accept', 'i') THEN false
-        WHEN regexp_matches(a.status, 'submi|review|pending|invite|not publ|un(?:publ|accept)', 'i') THEN NULL
-        WHEN regexp_matches(a.status, '\b(?:accept(?:ed)?|published|camera.ready|poster|oral|spotlight|highlight|talk'
-            || '|top.\d+|long|short|main|findings|technical|industry|workshop|demo(?:nstration)?s?)\b', 'i') THEN true
+    f"""CASE
+        WHEN regexp_matches(a.status, '{REJECTED}', 'i') THEN false
+        WHEN regexp_matches(a.status, '{UNDECIDED}', 'i') THEN NULL
+        WHEN regexp_matches(a.status, '{ACCEPTED}', 'i') THEN true
     END""",
 )
 _FACTOR = (

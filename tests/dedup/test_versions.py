@@ -174,6 +174,7 @@ def test_a_notice_in_place_of_many_abstracts_does_not_tie_their_papers_together(
         ({"year": 2024}, {}),
         ({"year": 2024, "doi": "10.5555/a"}, {"date": "2024-12-31"}),
         ({"status": "Poster"}, {"status": "Submitted", "area": "waves"}),
+        ({"status": "Findings"}, {"status": "Under review for a poster", "area": "waves"}),
         ({"id": "2405.01234v10"}, {"id": "2405.01234v9"}),
         ({"area": "waves"}, {}),
     ],

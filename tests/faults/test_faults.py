@@ -18,8 +18,8 @@ import pytest
 
 from claimbase.home import Home
 from claimbase.repair import repair
+from claimbase.stages.publish import publish
 from claimbase.tables import TABLES
-from claimbase.warehouse.publish import publish
 from claimbase.warehouse.releases import all_releases, current_release
 from tests.faults.processes import Process, command, killed_at_change, on_a_small_disk, without_privileges
 from tests.helpers import build, cli, published, release, run, validate, write_jsonl

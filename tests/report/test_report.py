@@ -1,7 +1,6 @@
 """report.html in headless Chromium."""
 
 import csv
-import html
 import json
 import shutil
 
@@ -14,13 +13,13 @@ from tests.helpers import browser, cli, release, write_jsonl
 MARKUP = '</script><img src=x onerror="alert(1)"><!--'
 ODD = [
     {
-        "title": html.escape(f"=1+1 {MARKUP}"),
-        "area": html.escape(MARKUP),
+        "title": f"=1+1 {MARKUP}",
+        "area": MARKUP,
         "url": "javascript:alert(1)",
-        "abstract": "Odd is 9x faster.",
+        "abstract": "Wren is 9x faster.",
     },
-    {"title": "Odd DOI", "url": "data:text/html,x", "doi": "10.1000/a<b>#c", "abstract": "Odd cuts latency by 75%."},
-    {"title": "Odd link", "url": "https://example.org/?a=1&b=2", "abstract": "Odd &lt;/script&gt; errs by -3.5%."},
+    {"title": "Wren DOI", "url": "data:text/html,x", "doi": "10.1000/a<b>#c", "abstract": "Wren cuts latency by 75%."},
+    {"title": "Wren link", "url": "https://example.org/?a=1&b=2", "abstract": "Wren &lt;/script&gt; errs by -3.5%."},
     {
         "title": "Twins",
         "abstract": r"On 15\% of 😀 data, Twin cuts memory by 5\% and gains 5\% accuracy over LoRA on GLUE.",
@@ -103,7 +102,7 @@ def test_each_filter_gives_the_rows_of_its_query(home, open_report):
         ({"bound": "up_to"}, "claims WHERE is_primary AND bound = 'up_to'"),
         ({"baseline": "LoRA"}, "claims WHERE is_primary AND list_contains(baseline_keys, 'lora')"),
         ({"benchmark": "gsm"}, "claims WHERE is_primary AND list_contains(benchmark_keys, 'gsm8k')"),
-        ({"q": 'ODD "9× faster"'}, "claims WHERE sentence = 'Odd is 9x faster.'"),
+        ({"q": 'WREN "9× faster"'}, "claims WHERE sentence = 'Wren is 9x faster.'"),
     ]:
         page.click("#clear")
         for name, value in filters.items():
@@ -121,9 +120,9 @@ def test_the_right_one_of_two_equal_numbers_is_marked(home, open_report):
 
 
 def test_users_text_stays_text_in_the_page_its_links_and_its_csv(home, open_report):
-    page = open_report(home, "#q=odd&order=high")
+    page = open_report(home, "#q=wren&order=high")
     assert page.locator("img, b").count() == 0
-    assert "Odd </script> errs" in page.inner_text("#claims")
+    assert "Wren </script> errs" in page.inner_text("#claims")
     assert MARKUP in page.inner_text("#claims") and MARKUP in page.text_content("#plots")
     links = [link.get_attribute("href") for link in page.locator("#claims a").all()]
     assert links == ["https://doi.org/10.1000/a%3Cb%3E%23c", "https://example.org/?a=1&b=2"]

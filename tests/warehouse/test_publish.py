@@ -12,10 +12,10 @@ from claimbase.disk import sha256_of
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.provenance import folder_digest
+from claimbase.stages import release_draft
+from claimbase.stages.publish import publish
 from claimbase.staging import Staging
 from claimbase.tables import CLAIMS, PUBLISHED, RAW_FILES
-from claimbase.warehouse import draft
-from claimbase.warehouse.publish import publish
 from claimbase.warehouse.releases import current_release
 from claimbase.warehouse.views import VIEWS
 from expectations.runner import validate_staged
@@ -104,7 +104,7 @@ def test_nothing_staged_is_refused(home):
 def test_a_failure_while_building_leaves_the_release_alone(home, monkeypatch):
     before = home.current.resolve()
     (home.current / "claims.parquet").unlink()  # so that there is something to publish
-    monkeypatch.setattr(draft, "build_database", lambda *_: 1 / 0)
+    monkeypatch.setattr(release_draft, "build_database", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         publish(home)
     assert list(home.releases.iterdir()) == [before] == [home.current.resolve()]

@@ -7,14 +7,15 @@ from fnmatch import fnmatchcase
 import polars as pl
 
 from claimbase.batches import batch_spans
+from claimbase.decisions import ACCEPTED, REJECTED, UNDECIDED
 from claimbase.dedup.copies import METADATA_COUNT, YEAR
 from claimbase.dedup.versions.identifiers import arxiv_version
 from claimbase.shelf import Texts
 
 logger = logging.getLogger(__name__)
 
-_ACCEPTED = r"(?i)\b(?:accept(?:ed)?|published|camera.ready|final|poster|oral|spotlight)\b"
-_NOT_ACCEPTED = r"(?i)\b(?:not|submi|reject|withdraw)"
+_FINISHED = rf"(?i){ACCEPTED}|\bfinal\b"
+_UNFINISHED = rf"(?i){REJECTED}|{UNDECIDED}|\bnot\b"
 _UNDER_REVIEW = r"(?i)anonym|(?:upon|after) (?:\w+ )?(?:acceptance|publication)|supplement"
 
 
@@ -35,7 +36,7 @@ def with_papers(versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, pref
         .agg(
             rank=pl.col("file").replace_strict(ranks, return_dtype=pl.Int32).min(),
             arxiv_version=arxiv_version().max(),
-            is_accepted=(status.str.contains(_ACCEPTED) & ~status.str.contains(_NOT_ACCEPTED)).any(),
+            is_accepted=(status.str.contains(_FINISHED) & ~status.str.contains(_UNFINISHED)).any(),
         )
     )
     date = pl.col("date")

@@ -8,11 +8,11 @@ from claimbase.disk import sha256_of, sync, write_text
 from claimbase.home import Home
 from claimbase.settings import load_settings, update_sources
 from claimbase.stages.corrections import corrections_sha256
+from claimbase.stages.gate import demand_validations
 from claimbase.stages.inputs import load_plan, with_corrections
+from claimbase.stages.release_draft import Draft
 from claimbase.staging import Staging
 from claimbase.tables import PUBLISHED, RAW_FILES, TABLES
-from claimbase.warehouse.draft import Draft
-from claimbase.warehouse.gate import demand_validations
 from claimbase.warehouse.manifest import input_digest, tables_digest
 from claimbase.warehouse.releases import Release, current_release, make_current
 from claimbase.warehouse.retention import all_but_newest, remove_leftovers, remove_releases
