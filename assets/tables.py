@@ -42,7 +42,7 @@ class InputConfig(dg.Config):
 
 
 class CorrectionsConfig(dg.Config):
-    allow_removed: bool = Field(False, description="Accept that corrections.csv is gone.")
+    allow_removed: bool = Field(False, description="Accept that corrections.csv is gone or blank.")
 
 
 @dg.asset(kinds=_KINDS, metadata=column_schema(RAW_FILES))

@@ -1,11 +1,15 @@
 """The one kind of error that users are meant to see."""
 
 import re
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 # Arrow, Polars, DuckDB and SQLite each have exceptions of their own for it.
 _NO_SPACE = re.compile("No space left|disk is full|quota exceeded|File too large", re.IGNORECASE)
+_NEXT_TO_NOTHING = 2**23
+QUERY_INTERRUPTED = "Query interrupted"
+"""What DuckDB makes of Ctrl-C."""
 
 
 class ClaimbaseError(Exception):
@@ -14,11 +18,14 @@ class ClaimbaseError(Exception):
 
 def disk_trouble(error: BaseException, home: Path) -> str | None:
     """What to tell the user, if the disk is the cause."""
-    if _NO_SPACE.search(str(error)):
+    is_io_error = isinstance(error, OSError) or "disk I/O error" in str(error)
+    if _NO_SPACE.search(str(error)) or (is_io_error and _is_full(home)):
         return f"There is no space left for {home}. Free some, as with `claimbase prune`, and run again."
-    if isinstance(error, OSError) or "disk I/O error" in str(error):
-        return f"Cannot write to {home}, whose disk may be full or faulty: {str(error).splitlines()[0]}"
-    return None
+    return f"Cannot write to {home}: {str(error).splitlines()[0]}" if is_io_error else None
+
+
+def _is_full(folder: Path) -> bool:
+    return folder.is_dir() and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING
 
 
 def listed(problems: Iterable[str], most: int = 10) -> str:

@@ -10,7 +10,7 @@ import dagster as dg
 from assets.lock import run_lock
 from assets.resources import WorkersResource
 from assets.tables import CorrectionsConfig, InputConfig
-from claimbase.errors import ClaimbaseError, disk_trouble
+from claimbase.errors import QUERY_INTERRUPTED, ClaimbaseError, disk_trouble
 from claimbase.home import Home
 from claimbase.warehouse.releases import demand_known_format
 from pipelines.graph import JOB_NAME, build_definitions
@@ -89,7 +89,7 @@ def _failure_message(result: dg.ExecuteInProcessResult) -> str:
         if failure.user_failure_data:
             return str(failure.user_failure_data.description)
         if error := failure.error and (failure.error.cause or failure.error):
-            if "Interrupt" in str(error.cls_name):
+            if "Interrupt" in str(error.cls_name) or QUERY_INTERRUPTED in error.message:
                 raise KeyboardInterrupt
             return (
                 f"The step {event.step_key} failed: {error.message.strip()}\n`claimbase ui` shows the run's full log."

@@ -30,6 +30,8 @@ class CorrectionsFile:
     path: Path
     sha256: str | None = None
     """None if there is no file."""
+    is_blank: bool = True
+    """Whether it lacks even the header, as after a failed save."""
     delimiter: str = ","
     above_header: list[list[str]] = field(default_factory=list)
     header: list[str] = field(default_factory=lambda: list(HEADER))
@@ -50,8 +52,8 @@ class CorrectionsFile:
             return cls(path)
         except (OSError, UnreadableError) as error:
             raise ClaimbaseError(f"Cannot read {path}: {getattr(error, 'strerror', error)}") from error
-        file = cls(path, hashlib.sha256(content).hexdigest())
-        if text.strip():
+        file = cls(path, hashlib.sha256(content).hexdigest(), is_blank=not text.strip())
+        if not file.is_blank:
             file._parse(text)
         return file
 

@@ -23,8 +23,8 @@ class CorrectionsSource(BaseModel):
 
 def build_parsed_corrections(home: Home, *, allow_removed: bool = False) -> Effort:
     staging, file, release = Staging.of(home), CorrectionsFile.read(home.corrections_file), current_release(home)
-    if not (file.sha256 or allow_removed) and release and (count := release.manifest.counts.get(CORRECTIONS.name)):
-        raise removal_error([f"{file.path} is gone, and the current release has {count:,} of its rows."])
+    if file.is_blank and not allow_removed and release and (count := release.manifest.counts.get(CORRECTIONS.name)):
+        raise removal_error([f"{file.path} is gone or blank, but the current release has {count:,} of its rows."])
     rows = pl.DataFrame(list(map(asdict, file.corrections)), PARSED_CORRECTIONS.schema)
     is_fresh = staging.is_fresh([PARSED_CORRECTIONS], []) and rows.equals(staging.read(PARSED_CORRECTIONS))
     if not is_fresh:

@@ -9,19 +9,20 @@ from typing import Any
 import click
 
 from claimbase import __version__
-from claimbase.errors import ClaimbaseError
+from claimbase.errors import QUERY_INTERRUPTED, ClaimbaseError
 from claimbase.home import Home
 from claimbase.imports import lasting_objects
 from pipelines.cli.correct import correct
 from pipelines.cli.options import format_option, home_option, workers_option
 from pipelines.cli.releases import diff, prune, releases, report, rollback
-from pipelines.cli.terminal import log_to_stderr, printable, write_any_character
+from pipelines.cli.terminal import log_to_stderr, never_lose_ctrl_c, printable, write_any_character
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         log_to_stderr()
         write_any_character()
+        never_lose_ctrl_c()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # as after `| head`
@@ -29,6 +30,10 @@ class _Commands(click.Group):
             return None
         except (ClaimbaseError, OSError) as error:
             raise click.ClickException(printable(str(error))) from error
+        except RuntimeError as error:
+            if QUERY_INTERRUPTED in str(error):
+                raise click.Abort from error
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

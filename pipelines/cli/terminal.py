@@ -1,9 +1,12 @@
-"""Writing to a terminal, where users' text must not act as control codes."""
+"""The terminal: users' text must not act as control codes there, and Ctrl-C must work."""
 
 import io
 import logging
+import os
 import re
+import signal
 import sys
+import threading
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -22,6 +25,19 @@ def write_any_character() -> None:
     """Files and pipes get UTF-8 whatever the locale. A terminal gets escapes for what it cannot show."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+
+
+def never_lose_ctrl_c() -> None:
+    """Python ignores an interrupt that strikes in a finalizer, so that one is sent again."""
+
+    def resend(unraisable: "sys.UnraisableHookArgs") -> None:
+        if "Interrupt" in unraisable.exc_type.__name__:
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+        else:
+            sys.__unraisablehook__(unraisable)
+
+    if sys.unraisablehook is sys.__unraisablehook__:
+        sys.unraisablehook = resend
 
 
 class _StderrHandler(logging.Handler):

@@ -191,9 +191,10 @@ def test_a_stale_correction_is_reported_everywhere_and_never_applied_to_a_revisi
 def test_a_deleted_file_is_not_taken_for_no_corrections(home):
     correct(home, 0, "--drop")
     release(home)
-    home.corrections_file.unlink()
-    with pytest.raises(ClaimbaseError, match=r"corrections\.csv is gone"):
-        build(home)
+    for lose in (lambda file: file.write_text(""), lambda file: file.unlink()):
+        lose(home.corrections_file)
+        with pytest.raises(ClaimbaseError, match=r"corrections\.csv is gone or blank"):
+            build(home)
     assert run(home, "--allow-removed").exit_code == 0
     assert claim(home, 0)["value"] == 3
 

@@ -101,6 +101,19 @@ def test_ctrl_c(home, built, chance):
     assert_next_run_succeeds(home)
 
 
+def test_ctrl_c_in_a_finalizer_is_not_lost():
+    script = """
+import time
+from pipelines.cli.terminal import never_lose_ctrl_c
+class Doomed:
+    def __del__(self): raise KeyboardInterrupt
+never_lose_ctrl_c()
+try: Doomed(); time.sleep(60)
+except KeyboardInterrupt: print("stopped")
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "stopped\n"
+
+
 def test_kill_before_each_step_of_publishing(home, tmp_path):
     home.settings_file.write_text("keep_releases = 1")
     build(home)
@@ -119,10 +132,10 @@ def test_kill_before_each_step_of_publishing(home, tmp_path):
 
 
 def test_a_full_disk(home, chance):
-    status, output = Process(on_a_small_disk, home, int(2 ** chance.uniform(14, 21.5)), "run").result()
+    status, output = Process(on_a_small_disk, home, int(chance.random() ** 2 * 5e6), "run").result()
     assert "Traceback" not in output, output
     assert values_of_whole_release(home) == (OLD if status else NEW)
-    assert not status or "no space left" in output or "disk may be full" in output, output
+    assert not status or "no space left" in output, output
     assert_next_run_succeeds(home)
 
 
