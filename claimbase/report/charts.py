@@ -1,7 +1,7 @@
 """The figures behind the report's plots. They cover the whole release, however much of it the explorer holds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -42,7 +42,6 @@ def charts_of(connection: DuckDBPyConnection) -> list[Chart]:
     step = f"least(floor({_STEPS_PER_DOUBLING} * log2(factor) + 1e-9), {_LAST_STEP})::INT"
     speedups = f"SELECT {step}, bound = 'up_to', count(*) FROM gain WHERE family = 'speed' AND factor >= 1 GROUP BY ALL"
     by_area = f"SELECT area, family, count(*) FROM gain WHERE area IN ({_AREAS}) GROUP BY ALL"
-    up_to = "SELECT family, 'share', round(100 * avg((bound = 'up_to')::INT), 1) FROM gain GROUP BY ALL"
     return [
         _speedups(rows(speedups)),
         _bars(
@@ -62,11 +61,7 @@ def charts_of(connection: DuckDBPyConnection) -> list[Chart]:
             {"show": "gains"},
             series_filter="family",
         ),
-        _bars(
-            ("family", "How often a gain is the best case", "The share of gains that come with “up to”.", "%"),
-            rows(up_to),
-            {"show": "gains", "bound": "up_to"},
-        ),
+        _best_cases(rows("SELECT family, count(*) FILTER (bound = 'up_to'), count(*) FROM gain GROUP BY ALL")),
         _bars(
             ("baseline", "Most-named baselines", "Papers that claim a gain over each.", "papers"),
             rows(_most_named("gain", "baseline_keys")),
@@ -99,6 +94,16 @@ def _bars(
     names = _largest_first((name, value) for _, name, value in rows)
     series = {name: [values.get((label, name), 0) for label in labels] for name in names}
     return Chart(*heading, labels, series, [filters | {heading[0]: label} for label in labels], series_filter)
+
+
+def _best_cases(rows: Sequence[tuple[str, int, int]]) -> Chart:
+    chart = _bars(
+        ("family", "How often a gain is the best case", "The share that come with “up to”, of so many gains.", "%"),
+        [(family, "share", round(100 * best / total, 1)) for family, best, total in rows],
+        {"show": "gains", "bound": "up_to"},
+    )
+    totals = {family: total for family, _, total in rows}
+    return replace(chart, labels=[f"{family} ({totals[family]:,})" for family in chart.labels])
 
 
 def _largest_first(values: Iterable[tuple[str, float]]) -> list[str]:

@@ -16,8 +16,11 @@ _OF_PAPER = ["paper_id", "abstract_id", "record_id", *(column.name for column in
 _OF_CLAIM = [name for name in CLAIMS.schema if name not in (*_OF_PAPER, "is_primary")]
 _CHOSEN = """
     CREATE TEMP TABLE chosen AS
-    SELECT c.*, g.claim_id IS NOT NULL AS is_gain, g.factor
-    FROM claims c LEFT JOIN (SELECT claim_id, factor FROM gains) g USING (claim_id)
+    SELECT c.*, g.claim_id IS NOT NULL AS is_gain, g.factor, k.reason AS correction
+    FROM claims c LEFT JOIN (SELECT claim_id, factor FROM gains) g USING (claim_id) LEFT JOIN (
+        SELECT applied_to AS claim_id, string_agg(DISTINCT reason, '; ' ORDER BY reason) AS reason
+        FROM corrections GROUP BY ALL
+    ) k USING (claim_id)
     WHERE claim_id IN (
         SELECT claim_id FROM claims WHERE is_primary ORDER BY corrected DESC, confidence DESC, claim_id LIMIT ?
     )
@@ -36,7 +39,7 @@ def explorer_data(connection: DuckDBPyConnection) -> dict[str, Any]:
     ((total,),) = connection.execute("SELECT count(*) FROM claims WHERE is_primary").fetchall()
     sentences = claims["sentence"].unique(maintain_order=True)
     spans = dict(_spans(connection, claims))
-    columns = claims.select(*_OF_CLAIM, "is_gain", "factor").with_columns(
+    columns = claims.select(*_OF_CLAIM, "is_gain", "factor", "correction").with_columns(
         sentence=_positions(claims["sentence"], sentences),
         paper=_positions(claims["paper_id"], papers["paper_id"]),
         span=pl.Series([spans[claim_id] for claim_id in claims["claim_id"]], dtype=pl.List(pl.Int32)),

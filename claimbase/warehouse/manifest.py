@@ -1,6 +1,6 @@
 """manifest.json: what a release was made from, and what it holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from pydantic import BaseModel
@@ -65,6 +65,15 @@ class Manifest(BaseModel):
     @property
     def tables_digest(self) -> str:
         return tables_digest(self.sha256)
+
+    def input_differences(self, older: "Manifest") -> Iterator[str]:
+        now, then = ({file.archive or file.file: file.sha256 for file in one.inputs} for one in (self, older))
+        for file in sorted(now | then):
+            if now.get(file, "") != then.get(file, ""):
+                yield f"{file} is {'new' if file not in then else 'changed' if file in now else 'missing'}"
+        if self.settings and older.settings:
+            names = (name.partition("_")[0] for name, value in self.settings if value != getattr(older.settings, name))
+            yield from (f"{name} changed" for name in dict.fromkeys(names))
 
 
 def input_digest(files: Iterable[tuple[str, str | None]], settings: RunSettings | None) -> str:

@@ -100,9 +100,8 @@ def rollback(name: str | None, home: Home) -> None:
             "Any change to the files, settings or corrections ends that, so first take out what was wrong.\n"
             f"To undo this: claimbase rollback {before.id}"
         )
-        kept = {(file.file, file.sha256) for file in release.manifest.inputs}
-        if new := [f"  {file.file}" for file in before.manifest.inputs if (file.file, file.sha256) not in kept]:
-            print(printable(f"New or changed since this release:\n{listed(new)}"))
+        if differences := list(before.manifest.input_differences(release.manifest)):
+            print(printable(f"How that input differs:\n{listed(f'  {line}' for line in differences)}"))
 
 
 @click.command(short_help="Remove old releases.")

@@ -35,6 +35,8 @@ def home(tmp_path_factory):
     release(home)
     write_jsonl(home.inbox / "odd.jsonl", *ODD)
     (home.inbox / "<img src=x>.pdf").write_bytes(b"%PDF-1.7")
+    (claim_id,) = sql(home, "SELECT claim_id FROM claims WHERE baseline = 'RocksDB' LIMIT 1")
+    cli("correct", claim_id, "--set", "benchmark=YCSB", "--reason", MARKUP, "--home", home.root)
     release(home)
     return home
 
@@ -117,6 +119,11 @@ def test_the_right_one_of_two_equal_numbers_is_marked(home, open_report):
     )
     marks = {name: page.inner_text(f"#claims mark.{name}") for name in ("metric", "baseline", "benchmark")}
     assert marks == {"metric": "accuracy", "baseline": "LoRA", "benchmark": "GLUE"}
+
+
+def test_a_corrected_claim_shows_its_reason_and_a_phrase_from_elsewhere(home, open_report):
+    text = open_report(home, "#show=corrected").inner_text("#claims")
+    assert "benchmark: YCSB" in text and f"corrected {MARKUP}" in text
 
 
 def test_users_text_stays_text_in_the_page_its_links_and_its_csv(home, open_report):

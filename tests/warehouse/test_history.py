@@ -74,6 +74,7 @@ def test_diff_names_the_columns_that_changed(home):
         ("claim", "changed", "value", 3, 4),
         ("claim", "changed", "corrected", False, True),
     ]
+    assert command(home, "rollback").stdout.endswith("  inbox/a is changed\n  corrections changed\n")
 
 
 def test_a_newer_copy_changes_ids_but_adds_and_removes_nothing(home):
@@ -86,7 +87,7 @@ def test_a_newer_copy_changes_ids_but_adds_and_removes_nothing(home):
 
 
 def test_a_rollback_holds_against_the_schedule_until_it_is_forced(home, ids):
-    assert "inbox/c" in command(home, "rollback").stdout
+    assert "inbox/c is new" in command(home, "rollback").stdout
     shutil.rmtree(home.cache)
     command(home, "prune", ids[2])
     with quick_validation():  # as the schedule does, with no config
@@ -115,7 +116,7 @@ def test_a_rollback_holds_for_each_release_it_passes_and_ends_with_other_input(h
 def test_a_rollback_holds_against_another_extractor_and_over_a_removal(home, ids, monkeypatch):
     (home.inbox / "c").unlink()
     release(home, allow_removed=True)
-    command(home, "rollback")
+    assert "inbox/c is missing" in command(home, "rollback").stdout
     shutil.rmtree(home.cache)
     monkeypatch.setattr("claimbase.shards.functions.is_placeholder", lambda text: "gains" in text)
     assert release(home).id == ids[2]

@@ -77,7 +77,8 @@ function itemOf(claim) {
     .filter((name) => claim[name] && !claim.sentence.includes(claim[name]))
     .flatMap((name) => [`${name}: `, element("mark", name, claim[name]), " "]);
   const confidence = `confidence ${Math.min(claim.confidence, 0.99).toFixed(2)}`; // 1.00 would read as certain
-  const trust = claim.corrected ? element("span", "corrected", "corrected") : confidence;
+  const badge = element("span", "corrected", "corrected");
+  const trust = claim.corrected ? element("span", "", badge, ` ${claim.correction}`) : confidence;
   const source = [title, venue, paper.status, trust, element("code", "", claim.claim_id)].filter(Boolean);
   return element(
     "li",

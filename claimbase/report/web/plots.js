@@ -42,7 +42,7 @@ function draw(figures, canvas) {
     beginAtZero: true,
     display: isHistogram,
     bounds: isHistogram ? "ticks" : "data",
-    title: { display: true, text: figures.unit, padding: 0 },
+    title: { display: true, text: figures.unit, padding: { bottom: 4 } },
     ticks: { precision: 0, maxTicksLimit: 7 },
     border: { display: false },
   };
@@ -85,7 +85,12 @@ function draw(figures, canvas) {
       layout: { padding: { right: isHistogram ? 4 : RIGHT_PADDING } },
       scales: isHistogram ? { x: histogramAxis, y: valueAxis } : { x: valueAxis, y: labelAxis },
       plugins: {
-        legend: { display: series.length > 1, align: "start", onClick: null, labels: { boxWidth: 10, boxHeight: 10, padding: 7 } },
+        legend: {
+          display: isHistogram || figures.series_filter !== null,
+          align: "start",
+          onClick: null,
+          labels: { boxWidth: 10, boxHeight: 10, padding: 7 },
+        },
         tooltip: {
           callbacks: {
             title: ([{ dataIndex }]) => figures.labels[dataIndex].slice(0, 200).match(/.{1,40}(?:\s|$)|.{1,40}/gsu),
