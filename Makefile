@@ -24,7 +24,7 @@ ui: $(VENV)/.installed
 install-dev: $(VENV)/.installed-dev
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 test-training: $(VENV)/.installed-dev
 	$(INSTALL) --constraint requirements-dev.txt --requirement requirements-train.txt

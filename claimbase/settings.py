@@ -1,5 +1,6 @@
 """claimbase.toml."""
 
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -51,7 +52,7 @@ class Settings(BaseModel):
 
 def load_settings(home: Home) -> Settings:
     try:
-        return Settings.model_validate(tomlkit.parse(default_settings()).unwrap() | _document(home).unwrap())
+        return Settings.model_validate(tomllib.loads(default_settings()) | _document(home).unwrap())
     except ValidationError as error:
         problems = (
             f"{home.settings_file}: {fault['loc'][0]}: "

@@ -11,6 +11,11 @@ def pytest_addoption(parser):
     parser.addoption("--faults", type=int, default=1, help="How often to cause each fault that strikes at random.")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("faults", "pipelines", "shards"))
+
+
 @pytest.fixture
 def home(tmp_path):
     return Home.at(tmp_path / "home").create()

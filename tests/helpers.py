@@ -3,9 +3,11 @@ import shutil
 import socket
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
+from unittest.mock import patch
 
+import dagster as dg
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -140,8 +142,10 @@ def cli(*arguments, **options):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
-def run(home, *arguments):
-    with quick_validation():
+def run(home, *arguments, recorded=False):
+    """Keeping Dagster's history on disk doubles the time, so only a `recorded` run does."""
+    in_memory = patch("pipelines.execute.open_instance", lambda home: home.create() and dg.DagsterInstance.ephemeral())
+    with quick_validation(), nullcontext() if recorded else in_memory:
         return cli("run", "--home", home.root, *arguments)
 
 

@@ -44,8 +44,8 @@ def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> 
 
 
 def _describe(connection: duckdb.DuckDBPyConnection, relation: str, columns: Iterable[Column]) -> None:
-    for column in columns:
-        connection.execute(f'COMMENT ON COLUMN {relation}."{column.name}" IS {_literal(column.description)}')
+    comments = (f'COMMENT ON COLUMN {relation}."{c.name}" IS {_literal(c.description)}' for c in columns)
+    connection.execute("; ".join(["BEGIN", *comments, "COMMIT"]))
 
 
 def _literal(text: str) -> str:

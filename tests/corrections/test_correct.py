@@ -177,7 +177,7 @@ def test_a_stale_correction_is_reported_everywhere_and_never_applied_to_a_revisi
     write_jsonl(home.inbox / "a.jsonl", TEXT.replace("12 of", "16 of"), OTHER)
     with pytest.raises(ClaimbaseError, match="line 2 is not applied"):
         build(home, strict=True)
-    result = run(home)
+    result = run(home, recorded=True)
     assert "Warning: corrections.csv, line 2 is not applied: its abstract is not in the input" in result.stderr
     assert "1 stale" in result.stdout
     assert "correction in line 2 is not applied" in (home.current / "report.html").read_text("utf-8")

@@ -11,6 +11,7 @@ from claimbase.dedup.versions.matches import match_claims
 from claimbase.dedup.versions.words import rarities
 from claimbase.home import Home
 from claimbase.shards import Workers
+from claimbase.stages.corrections import build_parsed_corrections
 from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.merge import build_abstracts
 from claimbase.stages.normalize import build_normalized_records
@@ -48,6 +49,7 @@ def merged(home, files):
     for name, records in files.items():
         write_jsonl(home.inbox / name, *records)
     build_raw_files(home, Workers(1), [])
+    build_parsed_corrections(home)
     build_records(home)
     build_normalized_records(home, Workers(1))
     build_abstracts(home)

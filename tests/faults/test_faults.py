@@ -64,7 +64,7 @@ def values_of_whole_release(home):
 
 
 def assert_next_run_succeeds(home, values=NEW):
-    result = run(home)
+    result = run(home, recorded=True)
     assert result.exit_code == 0, result.output
     assert values_of_whole_release(home) == values
     assert all(one.is_intact() for one in all_releases(home))
@@ -103,12 +103,13 @@ def test_ctrl_c(home, built, chance):
 
 def test_ctrl_c_in_a_finalizer_is_not_lost():
     script = """
-import time
+import signal, time
 from pipelines.cli.terminal import never_lose_ctrl_c
 class Doomed:
     def __del__(self): raise KeyboardInterrupt
+signal.signal(signal.SIGINT, signal.default_int_handler)
 never_lose_ctrl_c()
-try: Doomed(); time.sleep(60)
+try: Doomed(); time.sleep(20)
 except KeyboardInterrupt: print("stopped")
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "stopped\n"

@@ -50,7 +50,7 @@ def test_sources_add_up_until_replaced_and_unchanged_input_makes_no_release(home
 
     shutil.rmtree(home.cache)
     shutil.rmtree(home.dagster)
-    assert "Nothing changed" in run(home, two.parent, one).stdout
+    assert "Nothing changed" in run(home, two.parent, one, recorded=True).stdout
     assert len(list(home.releases.iterdir())) == 2
 
     run(home, "--replace", one)
@@ -92,7 +92,7 @@ def test_an_unreadable_file_is_named_and_the_others_are_published(home):
     (home.inbox / "b.csv").write_text("Titre,Résumé\nT,It gains 2%.", "utf-8")
     assert "Cannot read inbox/b.csv: it has no abstract column" in refused(home, "--strict")
 
-    result = run(home)
+    result = run(home, recorded=True)
     assert (result.exit_code, values(home)) == (0, [1])
     assert "inbox/a.zip/paper.pdf: it is a PDF" in result.stdout
     assert published(home, "files").select("file", "archive", "format", pl.col("error").is_null()).rows() == [

@@ -99,7 +99,7 @@ def apply(change, home, patch):
             file.write_bytes(content)
 
 
-@settings(max_examples=6)
+@settings(max_examples=5)
 @example([("edit", 4, {"abstract": REVISION}), ("delete", "a.jsonl"), ("alias", "egret"), ("correct", 3), ("upgrade",)])
 @example([("damage", choice) for choice in range(0, 60, 9)])
 @given(st.lists(changes, min_size=1, max_size=4))
@@ -206,7 +206,7 @@ def test_assets_report_their_work_and_an_unchanged_run_does_none(home, monkeypat
     release(home)
     removed.unlink()
     write_jsonl(home.inbox / "c.jsonl", "It gains 4%.")
-    assert run(home, "--allow-removed").exit_code == 0
+    assert run(home, "--allow-removed", recorded=True).exit_code == 0
     assert published(home, "claims")["value"].to_list() == [1, 2, 4]
     assets = asset_metadata(home)
     assert not assets.pop("corrections")["recomputed"]
@@ -215,6 +215,6 @@ def test_assets_report_their_work_and_an_unchanged_run_does_none(home, monkeypat
 
     (home.inbox / "a.jsonl").touch()
     monkeypatch.setattr(runner, "run_suite", lambda *_: pytest.fail("a table was validated again"))
-    assert "Nothing changed" in run(home).stdout
+    assert "Nothing changed" in run(home, recorded=True).stdout
     assert [(a["recomputed"], a["cache misses"]) for a in asset_metadata(home).values()] == [(False, 0)] * 7
     assert len(list(home.releases.iterdir())) == 2

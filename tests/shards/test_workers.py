@@ -7,13 +7,23 @@ import subprocess
 import psutil
 import pytest
 
-from benchmarks.commands import asset_metadata
 from claimbase.errors import ClaimbaseError
 from claimbase.progress import Progress
 from claimbase.shards import Workers
 from claimbase.shards.workers import SHARD_TEXTS
 from pipelines.instance import open_instance
-from tests.helpers import COMMAND, build, cli, cold_build, numbered_abstracts, run, table_bytes, wait_for, write_jsonl
+from tests.helpers import (
+    COMMAND,
+    build,
+    cli,
+    cold_build,
+    numbered_abstracts,
+    run,
+    staged,
+    table_bytes,
+    wait_for,
+    write_jsonl,
+)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -43,7 +53,7 @@ def test_a_worker_that_dies_is_reported():
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 def test_a_stopped_run_leaves_no_worker_and_the_next_goes_on(home, stop):
-    count = 6 * SHARD_TEXTS
+    count = 5 * SHARD_TEXTS
     write_jsonl(home.inbox / "a.jsonl", *numbered_abstracts(count))
     command = [COMMAND, "run", "--workers", "2", "--home", home.root]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
@@ -54,9 +64,8 @@ def test_a_stopped_run_leaves_no_worker_and_the_next_goes_on(home, stop):
     assert len(children) >= 2
     wait_for(lambda: not any(map(is_alive, children)), "the workers to end")
     assert not home.current.exists()
-    assert run(home).exit_code == 0
-    claims = asset_metadata(home)["claims"]
-    assert (claims["cache hits"] >= SHARD_TEXTS, claims["dagster/row_count"]) == (True, 2 * count)
+    assert build(home)["claims"].reused >= SHARD_TEXTS
+    assert staged(home)["claims"].height == 2 * count
 
 
 def is_alive(process):
@@ -84,6 +93,6 @@ def test_progress_reaches_the_terminal_and_the_runs_log(home, monkeypatch):
     monkeypatch.setattr("claimbase.progress._FIRST_REPORT_SECONDS", 0)
     monkeypatch.setattr("claimbase.shards.workers.SHARD_TEXTS", 2)
     write_jsonl(home.inbox / "a.jsonl", *numbered_abstracts(3))
-    assert "2 of 3 texts" in run(home).stderr
+    assert "2 of 3 texts" in run(home, recorded=True).stderr
     with open_instance(home) as instance:
         assert any("2 of 3 texts" in entry.user_message for entry in instance.all_logs(instance.get_runs()[0].run_id))

@@ -178,7 +178,7 @@ def test_drift(before, after, warnings):
 
 def test_drift_warns_and_publishes(home):
     (home.inbox / "c").unlink()
-    result = run(home, "--allow-removed")
+    result = run(home, "--allow-removed", recorded=True)
     assert result.exit_code == 0
     assert "far fewer papers than the release before: 2 against 3" in result.stderr
     assert "far fewer papers" in (home.current / "report.html").read_text("utf-8")
