@@ -13,7 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 unexport INPUT
 export CLAIMBASE_INPUT := $(value INPUT)
 
-.PHONY: run ui install-dev test test-training faults lint dictionary pin
+.PHONY: run ui install-dev install-train test test-training faults lint dictionary pin
 
 run: $(VENV)/.installed
 	@$(BIN)/claimbase run $${CLAIMBASE_INPUT:+-- "$$CLAIMBASE_INPUT"}
@@ -23,11 +23,13 @@ ui: $(VENV)/.installed
 
 install-dev: $(VENV)/.installed-dev
 
+install-train: install-dev
+	$(INSTALL) --constraint requirements-dev.txt --requirement requirements-train.txt
+
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
-test-training: $(VENV)/.installed-dev
-	$(INSTALL) --constraint requirements-dev.txt --requirement requirements-train.txt
+test-training: install-train
 	$(BIN)/pytest -q tests/training
 
 faults: $(VENV)/.installed-dev

@@ -57,6 +57,8 @@ def _clear_place(home: Home, release: Release) -> None:
         is_twin = set(os.listdir(aside)) == set(os.listdir(release.folder))  # noqa: PTH208
         if is_twin and Release(aside, release.manifest).is_intact():
             shutil.rmtree(aside.parent)
+            return
+    logger.warning("What stood at %s is now at %s", home.current, aside)
 
 
 def _discard_misfits(path: Path, levels: int) -> None:

@@ -77,15 +77,16 @@ class CorrectionsFile:
 
     def _parse(self, text: str) -> None:
         self.delimiter = self._find_delimiter(text)
-        rows, problems = self._numbered_rows(text), []
-        for _, self.header in rows:
-            if _is_header(self.header):
-                break
-            self.above_header.append(self.header)
+        rows, problems = list(self._numbered_rows(text)), []
+        at = next((index for index, (_, cells) in enumerate(rows) if _is_header(cells)), 0)
+        self.header = rows[at][1]
         names = list(map(_name, self.header))
+        # Above the header stand titles, and whatever a spreadsheet has sorted there.
+        strays = [(line, cells) for line, cells in rows[:at] if _action(names, cells) in get_args(Action)]
+        self.above_header = [row[1] for row in rows[:at] if row not in strays]
         if repeated := [name for name in HEADER if names.count(name) > 1]:
             raise ClaimbaseError(f"{self.path} has two columns named {repeated[0]}.")
-        for line, cells in rows:
+        for line, cells in [*strays, *rows[at + 1 :]]:
             try:
                 self.rows.append((_correction(line, names, cells), cells))
             except ClaimbaseError as error:
@@ -122,6 +123,10 @@ def _is_header(cells: list[str]) -> bool:
     return {"action", "reason"} <= set(map(_name, cells))
 
 
+def _action(names: list[str], cells: list[str]) -> str:
+    return dict(zip(names, cells, strict=False)).get("action", "").strip().lower()
+
+
 def _cell(value: object) -> str:
     text = "" if value is None else str(value)
     return text if re.fullmatch(r"-[\d.]+(?:e[-+]\d+)?", text) else as_text_cell(text)
@@ -136,7 +141,8 @@ def _correction(line: int, names: list[str], cells: list[str]) -> Correction | N
         for name, cell in zip(names, cells, strict=False)
         if name in HEADER and (value := from_text_cell(cell.strip()))
     }
-    if not row or cells[0].startswith("#") or _is_header(cells):
+    is_comment = "".join(cells[:1]).startswith("#") and _action(names, cells) not in get_args(Action)
+    if not row or is_comment or _is_header(cells):
         return None
     row |= {name: row[name].lower() for name in ("action", "column_name", *_ID_LETTERS) if name in row}
     if row.get("action") not in get_args(Action):

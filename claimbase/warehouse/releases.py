@@ -45,7 +45,10 @@ class Release:
         return self.folder / DATABASE_NAME
 
     def damaged_files(self) -> list[str]:
-        return [name for name, sha256 in self.manifest.sha256.items() if sha256_of(self.folder / name) != sha256]
+        changed = [name for name, sha256 in self.manifest.sha256.items() if sha256_of(self.folder / name) != sha256]
+        # A client's changes wait in this log, which every reader replays.
+        log = self.folder / f"{DATABASE_NAME}.wal"
+        return [*changed, log.name] if log.exists() and log.stat().st_size else changed
 
     def is_intact(self) -> bool:
         return not self.damaged_files()

@@ -71,6 +71,8 @@ def correct(
         else:
             _print_change(recorder.drop(target, reason) if drop else recorder.set(target, values, reason))
     logger.info("Saved %s. The next run publishes it: `claimbase run`, or the sensor.", home.corrections_file)
+    if home.hold_file.exists():
+        logger.warning("That ends the rollback: take out any input that it holds back, or it is published too.")
 
 
 def _clean(text: str) -> str:

@@ -45,6 +45,8 @@ SAVED = {
     "title and empty rows": as_csv([["Our corrections"], [], ROWS[0], [""] * 7, ROWS[1], ["# checked"], []]),
     "other order and own columns": as_csv([["Who", *ROWS[0][::-1], ""], ["me", *ROWS[1][::-1], ""]]),
     "typed": as_csv([[" Action", "Claim ID", "Column", "Old value", *ROWS[0][4:]], ["Set ", ID.upper(), *ROWS[1][2:]]]),
+    "header sorted down": as_csv(ROWS[::-1]),
+    "a number sign": as_csv([["Note", *ROWS[0]], ["#3", *ROWS[1]]]),
     "formatted number": as_csv([ROWS[0], [*ROWS[1][:-1], "1,204"]]),
 }
 

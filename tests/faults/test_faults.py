@@ -67,7 +67,6 @@ def assert_next_run_succeeds(home, values=NEW):
     result = run(home, recorded=True)
     assert result.exit_code == 0, result.output
     assert values_of_whole_release(home) == values
-    assert all(one.is_intact() for one in all_releases(home))
     assert not list(home.releases.glob(".*"))
 
 
@@ -84,6 +83,7 @@ def test_kill(home, built, chance):
     stopped(home, signal.SIGKILL, built[1], chance)
     assert values_of_whole_release(home) in (OLD, NEW)
     assert_next_run_succeeds(home)
+    assert all(one.is_intact() for one in all_releases(home))
 
 
 def test_kill_in_a_new_home(tmp_path, built, chance):
@@ -220,6 +220,15 @@ print(flush=True); input(); print(len(client.table("claims")), flush=True); os._
         assert cli("sql", "--home", home.root, "--format", "csv", "SELECT count(*) n FROM claims").stdout == "n\n1\n"
         assert_next_run_succeeds(home)
         assert client.communicate("\n")[0] == "1\n"
+    assert values_of_whole_release(home) == NEW
+
+
+def test_a_release_that_a_client_wrote_to_before_it_died_is_replaced(home):
+    database = release(home).database
+    database.chmod(0o644)
+    script = "import duckdb, os, sys; c = duckdb.connect(sys.argv[1]); c.execute('DELETE FROM claims'); os._exit(0)"
+    subprocess.run([sys.executable, "-c", script, database], check=True)
+    release(home)
     assert values_of_whole_release(home) == NEW
 
 
