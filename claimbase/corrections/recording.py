@@ -56,11 +56,11 @@ class Recorder:
     def set(self, claim_id: str, values: Mapping[str, object], reason: str) -> Change:
         abstract, span = self.lookup.claim(claim_id)
         earlier = self._rows_at(abstract, span)
-        if drops := [row for row in earlier if row.action == "drop"]:
-            raise ClaimbaseError(f"Line {drops[0].line} of {self.file.path} drops {claim_id}. Use --undo first.")
         replaced = [row for row in earlier if row.column_name in values]
         if any(row.action == "add" for row in earlier):
             rows = _rows("add", abstract, span, reason, values)
+        elif drops := [row for row in earlier if row.action == "drop"]:
+            raise ClaimbaseError(f"Line {drops[0].line} of {self.file.path} drops {claim_id}. Use --undo first.")
         else:
             claim = self._extracted_at(abstract, span)
             rows = _rows("set", abstract, (claim["raw_start"], claim["raw_end"]), reason, values, claim)

@@ -223,6 +223,7 @@ def test_a_number_that_stands_twice_must_be_chosen(home):
     assert "2: It cuts memory by 40% and error by [40%]." in correct(home, 0, *arguments).stderr
     assert "already" in correct(home, 0, *arguments, "--occurrence", 1).stderr
     assert correct(home, 0, *arguments, "--occurrence", 2).exit_code == 0
+    assert correct(home, 2, "--set", "bound=approx").exit_code == 0
     release(home)
     assert published(home, "claims")["role"].to_list()[1:3] == ["change", "level"]
 
