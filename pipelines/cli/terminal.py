@@ -54,3 +54,5 @@ def log_to_stderr() -> None:
     logger.addHandler(_HANDLER)
     logger.setLevel(logging.INFO)
     logger.propagate = False
+    # It logs a traceback of a Ctrl-C that it then raises as well.
+    logging.getLogger("sqlalchemy.pool").setLevel(logging.CRITICAL)
