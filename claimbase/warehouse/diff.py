@@ -4,13 +4,14 @@ A new copy of a text, or an older version of a paper, brings other ids. Such row
 both releases have, and count as changed.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from claimbase.batches import BATCH_ROWS
 from claimbase.errors import ClaimbaseError
 from claimbase.tables import ABSTRACTS, CLAIMS, METADATA, RECORDS, Table
 from claimbase.warehouse.drift import Size
@@ -30,7 +31,17 @@ _IGNORED = (
     "rule",
 )
 _CLAIM_COLUMNS = [name for name in CLAIMS.schema if name not in _IGNORED]
-_OLD = "old_"
+_ENDS = pl.col("value", "value_high").cast(pl.String).str.strip_suffix(".0")
+_SIGNS = {"percent": "%", "points": " points", "multiplier": "×"}
+_CLAIM_LABEL = pl.concat_str(
+    pl.concat_str(_ENDS, separator="–", ignore_nulls=True),
+    pl.col("kind").replace_strict(_SIGNS, default=" " + pl.col("unit")),
+    " " + pl.col("metric"),
+    " vs. " + pl.col("baseline"),
+    ignore_nulls=True,
+)
+_SUBJECTS = {"paper": (ABSTRACTS, _PAPER_COLUMNS, pl.col("title")), "claim": (CLAIMS, _CLAIM_COLUMNS, _CLAIM_LABEL)}
+"""The table, the compared columns with the key first, and the label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,64 +57,78 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Diff:
+    """It holds only ids. The rows are read when they are asked for."""
+
+    old: Path
+    new: Path
     before: Size
     after: Size
-    rows: dict[str, pl.DataFrame]
-    """For "paper" and "claim": `change`, `id`, `label`, and the compared columns of both sides."""
+    pairs: dict[str, pl.DataFrame]
+    """For "paper" and "claim": the `change`, and the `old` and the `new` id."""
 
     def counts(self, subject: str) -> dict[str, int]:
-        counts = Counter(dict(self.rows[subject]["change"].value_counts().iter_rows()))
-        return {change: counts[change] for change in CHANGES}
+        return {change: self.pairs[subject].filter(change=change).height for change in CHANGES}
 
     def differences(self, subject: str, change: str, most: int | None = None) -> Iterator[Difference]:
-        compared = _PAPER_COLUMNS if subject == "paper" else _CLAIM_COLUMNS
-        for row in self.rows[subject].filter(change=change).slice(0, most).iter_rows(named=True):
-            pairs = {name: (row[_OLD + name], row[name]) for name in compared if row[_OLD + name] != row[name]}
-            yield Difference(subject, change, row["id"], row["label"], pairs if change == "changed" else {})
+        table, compared, label = _SUBJECTS[subject]
+        pairs = self.pairs[subject].filter(change=change).slice(0, most)
+        for batch in pairs.iter_slices(BATCH_ROWS):
+            before, after = (
+                _rows_by_key(folder, table, compared, label, batch[side].drop_nulls())
+                for folder, side in [(self.old, "old"), (self.new, "new")]
+            )
+            for old_id, new_id in batch.select("old", "new").iter_rows():
+                old, new = before.get(old_id, {}), after.get(new_id, {})
+                columns = {n: (old[n], new[n]) for n in compared if old and new and old[n] != new[n]}
+                yield Difference(subject, change, new_id or old_id, (new or old)["label"], columns)
 
 
 def compare_releases(old: Path, new: Path) -> Diff:
     """Takes the releases' folders."""
     old_texts, texts = (_read(folder, ABSTRACTS, ["abstract_id", "paper_id"]) for folder in (old, new))
-    heirs = _heirs(old_texts, texts, *(_read(folder, RECORDS, ["record_id", "abstract_id"]) for folder in (old, new)))
-    old_papers, papers = (_read(folder, ABSTRACTS, _PAPER_COLUMNS, pl.col("is_primary")) for folder in (old, new))
-    old_claims, claims = (_read(folder, CLAIMS, ["abstract_id", *_CLAIM_COLUMNS]) for folder in (old, new))
+    heirs = _heirs(old_texts, texts, old, new)
     paper_pairs = _paper_pairs(old_texts, texts, heirs)
-    claim_pairs = _claim_pairs(old_claims, claims, heirs)
+    del old_texts, texts
+    hashed = ["paper_id", pl.struct(_PAPER_COLUMNS).hash().alias("hash")]
+    old_papers, papers = (_read(folder, ABSTRACTS, hashed, pl.col("is_primary")) for folder in (old, new))
+    hashed = ["claim_id", pl.struct(_CLAIM_COLUMNS).hash().alias("hash"), "abstract_id", "is_primary", "kind", "value"]
+    old_claims, claims = (_read(folder, CLAIMS, hashed) for folder in (old, new))
     return Diff(
+        old,
+        new,
         before=Size(old_papers.height, int(old_claims["is_primary"].sum())),
         after=Size(papers.height, int(claims["is_primary"].sum())),
-        rows={
-            "paper": _differing(old_papers, papers, paper_pairs, _PAPER_COLUMNS, pl.col("title")),
-            "claim": _differing(old_claims, claims, claim_pairs, _CLAIM_COLUMNS, _claim_label()),
+        pairs={
+            "paper": _differing(old_papers, papers, paper_pairs, "paper_id"),
+            "claim": _differing(old_claims, claims, _claim_pairs(old_claims, claims, heirs), "claim_id"),
         },
     )
 
 
-def _claim_label() -> pl.Expr:
-    ends = pl.concat_str(
-        pl.col("value", "value_high").cast(pl.String).str.strip_suffix(".0"), separator="–", ignore_nulls=True
-    )
-    unit = pl.col("kind").replace_strict(
-        {"percent": "%", "points": " points", "multiplier": "×"}, default=" " + pl.col("unit")
-    )
-    return pl.concat_str(ends, unit, " " + pl.col("metric"), " vs. " + pl.col("baseline"), ignore_nulls=True)
-
-
-def _read(folder: Path, table: Table, columns: list[str], *conditions: pl.Expr) -> pl.DataFrame:
+def _read(folder: Path, table: Table, columns: Sequence[str | pl.Expr], *conditions: pl.Expr) -> pl.DataFrame:
     path = folder / f"{table.name}.parquet"
     try:
-        return pl.scan_parquet(path, glob=False).filter(*conditions, True).select(columns).collect()
+        return pl.scan_parquet(path, glob=False).filter(*conditions, True).select(columns).collect(engine="streaming")
     except (OSError, pl.exceptions.PolarsError) as error:
         raise ClaimbaseError(f"{path} is missing or damaged.") from error
 
 
-def _heirs(old: pl.DataFrame, new: pl.DataFrame, old_records: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
+def _rows_by_key(
+    folder: Path, table: Table, compared: list[str], label: pl.Expr, keys: pl.Series
+) -> dict[str, dict[str, Any]]:
+    conditions = [pl.col(compared[0]).is_in(keys.implode()), *([pl.col("is_primary")] if table is ABSTRACTS else [])]
+    rows = _read(folder, table, [*compared, label.alias("label")], *conditions)
+    return {row[compared[0]]: row for row in rows.iter_rows(named=True)}
+
+
+def _heirs(old_texts: pl.DataFrame, texts: pl.DataFrame, old: Path, new: Path) -> pl.DataFrame:
     """Each old `abstract_id` with its `heir`: itself, or the copy that has taken its place."""
-    stays = pl.col("abstract_id").is_in(new["abstract_id"].implode())
-    gone = old_records.drop_nulls().filter(~stays).join(records.drop_nulls(), on="record_id", suffix="_heir")
-    replaced = gone.group_by("abstract_id").agg(heir=pl.col("abstract_id_heir").min())
-    return pl.concat([old.filter(stays).select("abstract_id", heir="abstract_id"), replaced])
+    stays = old_texts["abstract_id"].is_in(texts["abstract_id"].implode())
+    gone, columns = old_texts["abstract_id"].filter(~stays), ["record_id", "abstract_id"]
+    records = _read(old, RECORDS, columns, pl.col("abstract_id").is_in(gone.implode()))
+    kept = _read(new, RECORDS, columns, pl.col("record_id").is_in(records["record_id"].implode())).drop_nulls()
+    replaced = records.join(kept, on="record_id").group_by("abstract_id").agg(heir=pl.col("abstract_id_right").min())
+    return pl.concat([old_texts.filter(stays).select("abstract_id", heir="abstract_id"), replaced])
 
 
 def _paper_pairs(old: pl.DataFrame, new: pl.DataFrame, heirs: pl.DataFrame) -> pl.DataFrame:
@@ -129,25 +154,16 @@ def _claim_pairs(old: pl.DataFrame, new: pl.DataFrame, heirs: pl.DataFrame) -> p
     return pl.concat([stays.select(old="claim_id", new="claim_id"), moved.select("old", "new")])
 
 
-def _differing(
-    old: pl.DataFrame, new: pl.DataFrame, pairs: pl.DataFrame, compared: list[str], label: pl.Expr
-) -> pl.DataFrame:
-    """The first of `compared` is the key. Rows are compared by hash, so that only those that differ are copied."""
-    key = compared[0]
-    left, right = (
-        side.select(pl.col(key).alias(name), row=pl.int_range(pl.len()), hash=pl.struct(compared).hash())
-        for name, side in [("old", old), ("new", new)]
-    )
-    both = left.join(pairs, on="old", how="left").join(right, on="new", how="full", suffix="_new")
-    both = both.filter(pl.col("hash").ne_missing(pl.col("hash_new"))).sort("row_new", "row", nulls_last=True)
-    before = old.select(*compared, label=label).select(pl.all().gather(both["row"]).name.prefix(_OLD))
-    after = new.select(*compared, label=label).select(pl.all().gather(both["row_new"]))
-    return before.hstack(after).with_columns(
-        change=pl.when(pl.col(key).is_null())
+def _differing(old: pl.DataFrame, new: pl.DataFrame, pairs: pl.DataFrame, key: str) -> pl.DataFrame:
+    left, right = old.select("hash", old=key), new.select("hash", new=key)
+    both = left.join(pairs, on="old", how="left", maintain_order="left")
+    both = both.join(right, on="new", how="full", coalesce=True, maintain_order="right_left")
+    return both.filter(pl.col("hash").ne_missing(pl.col("hash_right"))).select(
+        "old",
+        "new",
+        change=pl.when(pl.col("new").is_null())
         .then(pl.lit("removed"))
-        .when(pl.col(_OLD + key).is_null())
+        .when(pl.col("old").is_null())
         .then(pl.lit("added"))
         .otherwise(pl.lit("changed")),
-        id=pl.coalesce(key, _OLD + key),
-        label=pl.coalesce("label", _OLD + "label"),
     )

@@ -18,7 +18,7 @@ def print_diff(before: Release, after: Release, format_name: str) -> None:
         PRINTERS[format_name](["subject", "change", "id", "label", "column", "old", "new"], _rows(diff))
         return
     print(f"From {before.id} to {after.id}")
-    for subject in diff.rows:
+    for subject in diff.pairs:
         counts = diff.counts(subject)
         print(f"\n{subject.capitalize()}s: {', '.join(f'{count:,} {change}' for change, count in counts.items())}")
         for change, count in counts.items():
@@ -39,6 +39,6 @@ def _lines(difference: Difference) -> Iterator[str]:
 
 def _rows(diff: Diff) -> Iterator[tuple[object, ...]]:
     """One for each column that changed."""
-    for one in (one for subject in diff.rows for change in CHANGES for one in diff.differences(subject, change)):
+    for one in (one for subject in diff.pairs for change in CHANGES for one in diff.differences(subject, change)):
         for column, pair in (one.columns or {"": (None, None)}).items():
             yield one.subject, one.change, one.id, one.label, column or None, *pair
