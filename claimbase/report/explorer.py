@@ -10,7 +10,7 @@ from claimbase.tables import CLAIMS, METADATA
 from claimbase.text.places import PlacedText
 
 MOST_CLAIMS = 30_000
-"""About 15 MB, which a browser opens in a second or two."""
+"""About 18 MB, which a browser opens in a second or two."""
 
 _OF_PAPER = ["paper_id", "abstract_id", "record_id", *(column.name for column in METADATA), "source_id"]
 _OF_CLAIM = [name for name in CLAIMS.schema if name not in (*_OF_PAPER, "is_primary")]
