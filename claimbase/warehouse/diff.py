@@ -89,7 +89,7 @@ def compare_releases(old: Path, new: Path) -> Diff:
     heirs = _heirs(old_texts, texts, old, new)
     paper_pairs = _paper_pairs(old_texts, texts, heirs)
     del old_texts, texts
-    hashed = ["paper_id", pl.struct(_PAPER_COLUMNS).hash().alias("hash")]
+    hashed: list[str | pl.Expr] = ["paper_id", pl.struct(_PAPER_COLUMNS).hash().alias("hash")]
     old_papers, papers = (_read(folder, ABSTRACTS, hashed, pl.col("is_primary")) for folder in (old, new))
     hashed = ["claim_id", pl.struct(_CLAIM_COLUMNS).hash().alias("hash"), "abstract_id", "is_primary", "kind", "value"]
     old_claims, claims = (_read(folder, CLAIMS, hashed) for folder in (old, new))
