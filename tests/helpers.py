@@ -27,6 +27,7 @@ from claimbase.staging import Staging
 from claimbase.tables import TABLES
 from expectations.runner import validate_staged
 from pipelines.cli import main
+from pipelines.instance import open_instance
 from tests.quick_validation import quick_validation
 
 ROOT = Path(__file__).parent.parent
@@ -113,6 +114,17 @@ def cold_build(home, folder):
     skipped = shutil.ignore_patterns("cache", "dagster", "releases", "current")
     build(cold := Home.at(shutil.copytree(home.root, folder / "cold", ignore=skipped)).create())
     return cold
+
+
+def copy_of(home, folder):
+    return Home.at(shutil.copytree(home.root, folder, symlinks=True))
+
+
+def last_check(home, asset, name):
+    """From a recorded run."""
+    with open_instance(home) as instance:
+        key = dg.AssetCheckKey(dg.AssetKey(asset), name)
+        return instance.get_latest_asset_check_evaluation_record(key).evaluation
 
 
 def table_bytes(home):

@@ -36,7 +36,6 @@ def explorer_data(connection: DuckDBPyConnection) -> dict[str, Any]:
     connection.execute(_CHOSEN, [MOST_CLAIMS])
     claims = _frame(connection, "FROM chosen ORDER BY corrected DESC, confidence DESC, claim_id")
     papers = _frame(connection, _PAPERS).cast({"date": pl.String})
-    ((total,),) = connection.execute("SELECT count(*) FROM claims WHERE is_primary").fetchall()
     sentences = claims["sentence"].unique(maintain_order=True)
     spans = dict(_spans(connection, claims))
     columns = claims.select(*_OF_CLAIM, "is_gain", "factor", "correction").with_columns(
@@ -45,7 +44,6 @@ def explorer_data(connection: DuckDBPyConnection) -> dict[str, Any]:
         span=pl.Series([spans[claim_id] for claim_id in claims["claim_id"]], dtype=pl.List(pl.Int32)),
     )
     return {
-        "total": total,
         "claims": columns.to_dict(as_series=False),
         "papers": papers.to_dict(as_series=False),
         "sentences": sentences.to_list(),

@@ -28,7 +28,7 @@ def write_report(release: Release, validations: Sequence[Validation], diff: Diff
     with open_bounded(release.database, read_only=True) as connection:
         summary, charts = summarize(connection), charts_of(connection)
         data = explorer_data(connection)
-    data |= {"release": release.id, "charts": list(map(asdict, charts))}
+    data |= {"release": release.id, "total": summary.primary_claims, "charts": list(map(asdict, charts))}
     scripts = _scripts()
     page = _template().generate(
         manifest=release.manifest,

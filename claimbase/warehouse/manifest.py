@@ -59,15 +59,20 @@ class Manifest(BaseModel):
     """Of each other file of the release, by name."""
 
     @property
+    def input_hashes(self) -> dict[str, str | None]:
+        """By file on disk, so a zip stands for its members."""
+        return {file.archive or file.file: file.sha256 for file in self.inputs}
+
+    @property
     def input_digest(self) -> str:
-        return input_digest({(file.archive or file.file, file.sha256) for file in self.inputs}, self.settings)
+        return input_digest(self.input_hashes.items(), self.settings)
 
     @property
     def tables_digest(self) -> str:
         return tables_digest(self.sha256)
 
     def input_differences(self, older: "Manifest") -> Iterator[str]:
-        now, then = ({file.archive or file.file: file.sha256 for file in one.inputs} for one in (self, older))
+        now, then = self.input_hashes, older.input_hashes
         for file in sorted(now | then):
             if now.get(file, "") != then.get(file, ""):
                 yield f"{file} is {'new' if file not in then else 'changed' if file in now else 'missing'}"

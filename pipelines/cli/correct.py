@@ -9,7 +9,7 @@ import click
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from pipelines.cli.options import home_option
-from pipelines.cli.terminal import one_line, printable
+from pipelines.cli.terminal import one_line, printable, well_formed
 
 if TYPE_CHECKING:
     from claimbase.corrections.recording import Change
@@ -50,7 +50,6 @@ def correct(
         raise click.UsageError("Give one of --set, --drop, --add, --join, --split and --undo. --add takes --set too.")
     if occurrence and add is None:
         raise click.UsageError("--occurrence goes with --add.")
-    # Bytes that were not UTF-8 reach us as lone surrogates.
     target, reason = _clean(target).lower(), _clean(reason or "")
     if not (reason or undo):
         raise click.UsageError("A correction needs a --reason.")
@@ -76,7 +75,7 @@ def correct(
 
 
 def _clean(text: str) -> str:
-    return " ".join(text.encode("utf-8", "replace").decode().split())
+    return " ".join(well_formed(text).split())
 
 
 def _values(assignments: Sequence[str]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from claimbase.claims.extraction import Extractor
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.settings import extractor_paths
-from pipelines.cli.terminal import printable
+from pipelines.cli.terminal import printable, well_formed
 
 _CLAIM_ID = re.compile(r"c[0-9a-f]{20}")
 _STORED = """
@@ -28,8 +28,7 @@ def print_explanation(text: str, home: Home) -> None:
     if _CLAIM_ID.fullmatch(text.strip()):
         blocks = _of_stored_claim(text.strip(), home, extractor)
     else:
-        # Bytes that were not UTF-8 reach us as lone surrogates.
-        blocks = [_of_sentence(*found) for found in explain(text.encode("utf-8", "replace").decode(), extractor)]
+        blocks = [_of_sentence(*found) for found in explain(well_formed(text), extractor)]
     print(printable("\n\n".join(blocks) or "There is no number in this text."))
 
 

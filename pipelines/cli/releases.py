@@ -1,7 +1,8 @@
 """The commands on releases: `report`, `releases`, `diff`, `rollback` and `prune`."""
 
 import logging
-import webbrowser
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
@@ -18,6 +19,8 @@ logger = logging.getLogger("claimbase.releases")
 @home_option
 def report(should_open: bool, home: Home) -> None:
     """Print the path of the current release's report.html: an overview, plots and a claim explorer, all offline."""
+    import webbrowser
+
     from claimbase.warehouse.releases import REPORT_NAME, demand_current
 
     path = demand_current(home).folder / REPORT_NAME
@@ -81,15 +84,10 @@ def rollback(name: str | None, home: Home) -> None:
 
     No run publishes the input of a release that was rolled back, unless it has --force.
     """
-    from claimbase.lock import locked
-    from claimbase.repair import mend_current
-    from claimbase.warehouse.releases import all_releases, demand_current, find_release, release_before
+    from claimbase.warehouse.releases import demand_current, find_release, release_before
     from claimbase.warehouse.rollback import Hold, roll_back
 
-    if not all_releases(home):
-        demand_current(home)
-    with locked(home):
-        mend_current(home)
+    with _changing_releases(home):
         before = demand_current(home)
         release = find_release(home, name) if name else release_before(home, before)
         roll_back(home, release)
@@ -110,17 +108,26 @@ def rollback(name: str | None, home: Home) -> None:
 @home_option
 def prune(names: tuple[str, ...], keep: int | None, home: Home) -> None:
     """Remove these releases, or all but the newest, for good. The current release is never removed."""
-    from claimbase.lock import locked
-    from claimbase.repair import mend_current
-    from claimbase.warehouse.releases import all_releases, demand_current, find_folder
+    from claimbase.warehouse.releases import find_folder
     from claimbase.warehouse.retention import all_but_newest, remove_releases
 
     if bool(names) == bool(keep):
         raise click.UsageError("Give either ids or --keep N.")
+    with _changing_releases(home):
+        folders = all_but_newest(home, keep) if keep else [find_folder(home, name) for name in names]
+        remove_releases(home, folders)
+    print(printable("\n".join(f"Removed {folder.name}" for folder in folders)) or "There is nothing to remove.")
+
+
+@contextmanager
+def _changing_releases(home: Home) -> Iterator[None]:
+    """Holds the lock, with `current` mended. A folder without releases is refused before a lock file is put in it."""
+    from claimbase.lock import locked
+    from claimbase.repair import mend_current
+    from claimbase.warehouse.releases import all_releases, demand_current
+
     if not all_releases(home):
         demand_current(home)
     with locked(home):
         mend_current(home)
-        folders = all_but_newest(home, keep) if keep else [find_folder(home, name) for name in names]
-        remove_releases(home, folders)
-    print(printable("\n".join(f"Removed {folder.name}" for folder in folders)) or "There is nothing to remove.")
+        yield

@@ -16,6 +16,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def well_formed(argument: str) -> str:
+    """Bytes that were not UTF-8 reach us as lone surrogates."""
+    return argument.encode("utf-8", "replace").decode()
+
+
 def one_line(text: str) -> str:
     """For a list, in which a line break would pass for a new entry."""
     return printable(text.replace("\n", " "))

@@ -2,16 +2,14 @@
 
 import shutil
 
-import dagster as dg
 import polars as pl
 import pytest
 
 from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
 from claimbase.shards import functions
-from pipelines.instance import open_instance
 from tests.dedup.test_versions import REVISION, SUBMISSION
-from tests.helpers import build, cli, published, release, run, write_jsonl
+from tests.helpers import build, cli, copy_of, last_check, published, release, run, write_jsonl
 from tests.shards.test_incremental import _upgrades_forgotten, upgrade  # noqa: F401
 
 TEXT = r"Our method is 3$\times$ faster than LoRA. It cuts memory by 40\% and error by 40\%. We tune 12 of 48 layers."
@@ -29,7 +27,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def home(built, tmp_path):
-    return Home.at(shutil.copytree(built.root, tmp_path / "home", symlinks=True))
+    return copy_of(built, tmp_path / "home")
 
 
 def claim(home, place):
@@ -182,9 +180,7 @@ def test_a_stale_correction_is_reported_everywhere_and_never_applied_to_a_revisi
     assert "1 stale" in result.stdout
     assert "correction in line 2 is not applied" in (home.current / "report.html").read_text("utf-8")
     assert (claim(home, 0)["value"], claim(home, 0)["corrected"]) == (3, False)
-    with open_instance(home) as instance:
-        key = dg.AssetCheckKey(dg.AssetKey("claims"), "corrections_apply")
-        check = instance.get_latest_asset_check_evaluation_record(key).evaluation
+    check = last_check(home, "claims", "corrections_apply")
     assert (check.passed, check.severity.value) == (False, "WARN")
 
 

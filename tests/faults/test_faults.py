@@ -22,7 +22,7 @@ from claimbase.stages.publish import publish
 from claimbase.tables import TABLES
 from claimbase.warehouse.releases import all_releases, current_release
 from tests.faults.processes import Process, command, killed_at_change, on_a_small_disk, without_privileges
-from tests.helpers import build, cli, published, release, run, validate, write_jsonl
+from tests.helpers import build, cli, copy_of, published, release, run, validate, write_jsonl
 
 OLD, NEW = [1], [1, 2]
 
@@ -50,7 +50,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def home(built, tmp_path):
-    return Home.at(shutil.copytree(built[0].root, tmp_path / "home", symlinks=True))
+    return copy_of(built[0], tmp_path / "home")
 
 
 def values_of_whole_release(home):
@@ -121,7 +121,7 @@ def test_kill_before_each_step_of_publishing(home, tmp_path):
     validate(home)
     found = []
     for number in count():
-        copy = Home.at(shutil.copytree(home.root, tmp_path / str(number), symlinks=True))
+        copy = copy_of(home, tmp_path / str(number))
         if Process(killed_at_change, number, publish, copy).result()[0] != -signal.SIGKILL:
             break
         found.append(values_of_whole_release(copy))
@@ -252,7 +252,7 @@ def test_a_copy_in_which_the_link_became_a_folder(home, tmp_path):
 def test_a_link_that_a_copy_has_spoilt_is_mended_and_a_rollback_still_holds(home, tmp_path, fate):
     release(home)
     cli("rollback", "--home", home.root)
-    copy = Home.at(shutil.copytree(home.root, tmp_path / "copy", symlinks=True))
+    copy = copy_of(home, tmp_path / "copy")
     copy.current.unlink()
     if fate == "text":
         copy.current.write_text(str(home.current.readlink()))

@@ -3,14 +3,12 @@
 import json
 import shutil
 
-import dagster as dg
 import polars as pl
 import pytest
 
 from claimbase.settings import load_settings
 from claimbase.stages import extract
-from pipelines.instance import open_instance
-from tests.helpers import cli, published, release, run, write_jsonl
+from tests.helpers import cli, last_check, published, release, run, write_jsonl
 from tests.readers.exports import EXPORTS, OBJECTS, zipped
 
 
@@ -100,9 +98,7 @@ def test_an_unreadable_file_is_named_and_the_others_are_published(home):
         ("inbox/a.zip/paper.pdf", "inbox/a.zip", None, False),
         ("inbox/b.csv", None, None, False),
     ]
-    with open_instance(home) as instance:
-        key = dg.AssetCheckKey(dg.AssetKey("records"), "files_readable")
-        check = instance.get_latest_asset_check_evaluation_record(key).evaluation
+    check = last_check(home, "records", "files_readable")
     assert (check.passed, check.severity.value) == (False, "WARN")
     assert "inbox/b.csv" in str(check.metadata["unreadable"].records)
 

@@ -3,15 +3,13 @@
 import json
 import shutil
 
-import dagster as dg
 import pytest
 
 from claimbase.home import Home
 from claimbase.warehouse.drift import Size, drift_warnings
 from claimbase.warehouse.releases import all_releases, current_release
 from pipelines.graph import JOB_NAME, build_definitions
-from pipelines.instance import open_instance
-from tests.helpers import cli, published, release, run, write_jsonl
+from tests.helpers import cli, copy_of, last_check, published, release, run, write_jsonl
 from tests.quick_validation import quick_validation
 
 HERON = {"title": "Heron", "abstract": "It is 3x faster than LoRA.", "status": "Submitted"}
@@ -30,7 +28,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def home(built, tmp_path):
-    return Home.at(shutil.copytree(built.root, tmp_path / "home", symlinks=True))
+    return copy_of(built, tmp_path / "home")
 
 
 @pytest.fixture
@@ -182,7 +180,5 @@ def test_drift_warns_and_publishes(home):
     assert result.exit_code == 0
     assert "far fewer papers than the release before: 2 against 3" in result.stderr
     assert "far fewer papers" in (home.current / "report.html").read_text("utf-8")
-    with open_instance(home) as instance:
-        key = dg.AssetCheckKey(dg.AssetKey("warehouse"), "like_the_release_before")
-        check = instance.get_latest_asset_check_evaluation_record(key).evaluation
+    check = last_check(home, "warehouse", "like_the_release_before")
     assert (check.passed, check.severity.value) == (False, "WARN")

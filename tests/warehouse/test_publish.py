@@ -20,7 +20,7 @@ from claimbase.warehouse.releases import current_release
 from claimbase.warehouse.views import VIEWS
 from expectations.runner import validate_staged
 from pipelines.graph import JOB_NAME, build_definitions
-from tests.helpers import ROOT, published, release, write_jsonl
+from tests.helpers import ROOT, copy_of, published, release, write_jsonl
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def home(built, tmp_path):
     """A copy, which also shows that a home can be moved."""
-    return Home.at(shutil.copytree(built.root, tmp_path / "copy", symlinks=True))
+    return copy_of(built, tmp_path / "copy")
 
 
 def change_claims(home, change):
