@@ -31,6 +31,7 @@ from pipelines.instance import open_instance
 from tests.quick_validation import quick_validation
 
 ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests/fixtures"
 COMMAND = str(Path(sys.executable).with_name("claimbase"))
 
 _MARKUP = [

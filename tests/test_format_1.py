@@ -1,13 +1,17 @@
-"""A home that an earlier claimbase wrote opens whole."""
+"""What users stored with format 1 opens whole."""
 
 import json
 import tarfile
 
 import pytest
 
+from claimbase import Extractor
+from claimbase.corrections.file import CorrectionsFile
 from claimbase.home import Home
+from claimbase.training.examples import labelled_passages
+from claimbase.training.labels import read_labels
 from claimbase.warehouse.releases import all_releases, current_release
-from tests.helpers import ROOT, cli, published, release, run, write_jsonl
+from tests.helpers import FIXTURES, cli, published, release, run, write_jsonl
 
 CORRECTED = "SELECT value, baseline, rule = 'correction' AS added FROM claims WHERE corrected ORDER BY value"
 ROWS = [{"value": 3, "baseline": "dense attention", "added": False}, {"value": 12, "baseline": None, "added": True}]
@@ -15,7 +19,7 @@ ROWS = [{"value": 3, "baseline": "dense attention", "added": False}, {"value": 1
 
 @pytest.fixture
 def home(tmp_path):
-    with tarfile.open(ROOT / "tests/fixtures/home-format-1.tar.xz") as archive:
+    with tarfile.open(FIXTURES / "home-format-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="tar")
     return Home.at(tmp_path / "home")
 
@@ -47,3 +51,30 @@ def test_its_rollback_holds_and_its_corrections_and_aliases_reach_a_new_release(
     assert set(corrections["status"]) == {"applied"}
     assert "reef-bench" in published(home, "claims")["benchmark_keys"].explode()
     assert all(one.is_intact() for one in all_releases(home))
+
+
+def test_its_model_reads_as_it_did():
+    extractor = Extractor.load(model=FIXTURES / "model-format-1")
+    texts = ["Our method is up to 3x faster than Heron on Reef.", "We reduce memory by 40% compared to Egret."]
+    claims = [claim for text in texts for claim in extractor.extract(text)]
+    assert [(c.direction, c.bound, c.family, c.metric, c.baseline) for c in claims] == [
+        ("up", "up_to", "speed", "faster", "Heron"),
+        ("down", "exact", "memory", "memory", "Egret"),
+    ]
+    assert [claim.confidence for claim in claims] == pytest.approx([0.96, 0.996], abs=0.01)
+
+
+def test_its_labels_find_their_numbers():
+    abstracts = read_labels(FIXTURES / "labels-format-1.jsonl")
+    found = [label for one in abstracts for _, labels in labelled_passages(one) for label in labels if label]
+    assert [(label.value, label.baseline, label.owner) for label in found] == [
+        (40, None, "own"),
+        (3, "Heron", "own"),
+        (5, None, None),
+    ]
+
+
+def test_its_corrections_file_is_read():
+    first, *others = CorrectionsFile.read(FIXTURES / "corrections-format-1.csv").corrections
+    assert (first.column_name, first.new_value, first.raw_start) == ("baseline", "dense attention", 8)
+    assert [row.action for row in others] == ["drop", *["add"] * 8, "split", "join"]
