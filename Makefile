@@ -37,6 +37,7 @@ faults: $(VENV)/.installed-dev
 
 dictionary: $(VENV)/.installed
 	$(BIN)/python -m claimbase.warehouse.dictionary > docs/dictionary.md
+	$(BIN)/python -m claimbase.stages.diagram > docs/graph.md
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

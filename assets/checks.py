@@ -1,99 +1,128 @@
-"""Each table's Great Expectations suite, as a blocking check on the asset that writes it, and the warnings."""
+"""The suites as checks that block what comes after, and the warnings."""
 
+import logging
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Any
 
 import dagster as dg
 
+from assets.metadata import escaped
 from assets.resources import stage
-from assets.tables import abstracts, claims, corrections, normalized_records, raw_files, records
-from assets.warehouse import warehouse
 from claimbase.home import Home
-from claimbase.stages.corrections import stale_corrections
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.columns import Table
+from claimbase.schema.tables import CORRECTIONS, FILES
+from claimbase.sources.suites import user_suites
+from claimbase.stages.graph import STAGES, Stage
 from claimbase.stages.parse import unreadable_files
-from claimbase.tables import (
-    ABSTRACTS,
-    CLAIM_MATCHES,
-    CLAIMS,
-    CORRECTIONS,
-    FILES,
-    LINKS,
-    NORMALIZED_RECORDS,
-    PARSED_CORRECTIONS,
-    PARSED_RECORDS,
-    RAW_FILES,
-    RECORDS,
-    Table,
-)
+from claimbase.stages.read_corrections import stale_corrections
 from claimbase.warehouse.releases import demand_current
+from claimbase.warehouse.validation import Validation
 from expectations.runner import validate_staged
+from expectations.users import validate_user_suite
+
+MESSAGE = "message"
+"""In a failed check's metadata, all that the terminal shows."""
+
+logger = logging.getLogger("claimbase.assets")
 
 
-def _suite_check(asset: dg.AssetsDefinition, table: Table) -> dg.AssetChecksDefinition:
-    @dg.asset_check(
-        asset=asset,
-        name=f"{table.name}_suite",
-        description=f"The Great Expectations suite of the `{table.name}` table.",
-        blocking=True,
-    )
-    def check(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
-        started = time.monotonic()
+def _suite_specs(step: Stage, table: Table) -> list[dg.AssetCheckSpec]:
+    """On the table's asset, and on the one that has the stage's name, so that selecting that is enough to publish."""
+    description = f"The Great Expectations suite of `{table.asset}`."
+    keys = map(dg.AssetKey.from_user_string, dict.fromkeys([table.asset, step.name]))
+    return [dg.AssetCheckSpec(f"{table.name}_suite", asset=key, description=description, blocking=True) for key in keys]
+
+
+def _user_spec(table: Table) -> dg.AssetCheckSpec:
+    description = f"Your own suite, if the home has `expectations/{table.name}.json`. A critical failure blocks."
+    key = dg.AssetKey.from_user_string(table.asset)
+    return dg.AssetCheckSpec("user_suite", asset=key, description=description, blocking=True)
+
+
+def _suite_checks(step: Stage) -> dg.AssetChecksDefinition:
+    ours = {table: _suite_specs(step, table) for table in step.writes}
+    users = {table: _user_spec(table) for table in step.writes if table.is_published}
+
+    @dg.multi_asset_check(name=f"{step.name}_suites", specs=[*chain(*ours.values()), *users.values()], can_subset=True)
+    def check(context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Home]) -> Iterator[dg.AssetCheckResult]:
+        """Runs all of the stage's suites, which the gate demands, and reports on those that are selected."""
         with stage(home) as staging:
-            validation = validate_staged(staging, table)
-        count = len(validation.results)
-        return dg.AssetCheckResult(
-            passed=validation.success,
-            description=f"All {count} expectations hold." if validation.success else validation.failure_message,
-            metadata={
-                "expectations": count,
-                "seconds": round(time.monotonic() - started, 2),
-                "results": dg.MetadataValue.table([dg.TableRecord(r.model_dump()) for r in validation.results]),
-                "sha256": validation.sha256[table.name],
-            },
-        )
+            outcomes = [(specs, _outcome(partial(validate_staged, staging, table))) for table, specs in ours.items()]
+            for table, spec in users.items():
+                if file := user_suites(home).get(table.name):
+                    outcomes.append(([spec], _outcome(partial(validate_user_suite, staging, table, file))))
+                else:
+                    outcomes.append(([spec], {"passed": True, "description": "The home has no suite for this table."}))
+        for specs, outcome in outcomes:
+            for spec in (spec for spec in specs if spec.key in context.selected_asset_check_keys):
+                yield dg.AssetCheckResult(asset_key=spec.asset_key, check_name=spec.name, **outcome)
 
     return check
 
 
-@dg.asset_check(asset=records, description="Warns of files that cannot be read. The others are published.")
+def _outcome(validate: Callable[[], Validation]) -> dict[str, Any]:
+    """The UI renders a description as Markdown, and metadata as text. Only that holds rows."""
+    started = time.monotonic()
+    try:
+        validation = validate()
+    except ClaimbaseError as error:
+        return {"passed": False, "description": escaped(str(error)), "metadata": {MESSAGE: str(error)}}
+    results, failures = validation.results, validation.failures
+    metadata = {
+        "expectations": len(results),
+        "seconds": round(time.monotonic() - started, 2),
+        "results": _table([r.model_dump(include={"expectation", "success", "failing_rows"}) for r in results]),
+        "sha256": validation.sha256[validation.table],
+    }
+    if not failures:
+        return {"passed": True, "description": f"All {len(results)} expectations hold.", "metadata": metadata}
+    if validation.success:
+        logger.warning("%s", validation.failure_message)
+    rows = [{"expectation": f.expectation, "row": row} for f in failures for row in f.example_lines]
+    return {
+        "passed": False,
+        "severity": dg.AssetCheckSeverity.WARN if validation.success else dg.AssetCheckSeverity.ERROR,
+        "description": escaped(" ".join(failure.sentence for failure in failures)),
+        "metadata": {MESSAGE: validation.failure_message, "first failing rows": _table(rows), **metadata},
+    }
+
+
+def _table(rows: list[dict[str, Any]]) -> dg.TableMetadataValue:
+    schema = None if rows else dg.TableSchema([dg.TableColumn("expectation")])
+    return dg.MetadataValue.table(list(map(dg.TableRecord, rows)), schema=schema)
+
+
+@dg.asset_check(asset="records", description="Warns of files that cannot be read. The others are published.")
 def files_readable(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
     with stage(home) as staging:
         return _warning("Files that cannot be read", "unreadable", unreadable_files(staging.read(FILES)))
 
 
-@dg.asset_check(asset=claims, description="Warns of corrections that no longer apply. The others are published.")
+@dg.asset_check(asset="claims", description="Warns of corrections that no longer apply. The others are published.")
 def corrections_apply(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
     with stage(home) as staging:
         return _warning("Stale corrections", "stale", stale_corrections(staging.read(CORRECTIONS)))
 
 
-@dg.asset_check(asset=warehouse, description="Warns of far fewer papers, or a very different rate of claims.")
+@dg.asset_check(asset="warehouse", description="Warns of far fewer papers, or a very different rate of claims.")
 def like_the_release_before(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
     with stage(home):
         return _warning("Signs of drift", "drift", demand_current(home).manifest.warnings)
 
 
 def _warning(heading: str, name: str, problems: list[str]) -> dg.AssetCheckResult:
-    # The UI renders a description as Markdown, and a table as text.
-    rows = [dg.TableRecord({"problem": problem}) for problem in problems[:100]]
+    rows = [{"problem": problem} for problem in problems[:100]]
     return dg.AssetCheckResult(
         passed=not problems,
         severity=dg.AssetCheckSeverity.WARN,
         description=f"{heading}: {len(problems):,}.",
-        metadata={name: dg.MetadataValue.table(rows)} if rows else {},
+        metadata={name: _table(rows)} if rows else {},
     )
 
 
 warning_checks = [files_readable, corrections_apply, like_the_release_before]
-suite_checks = [
-    _suite_check(raw_files, RAW_FILES),
-    _suite_check(corrections, PARSED_CORRECTIONS),
-    _suite_check(records, FILES),
-    _suite_check(records, PARSED_RECORDS),
-    _suite_check(normalized_records, NORMALIZED_RECORDS),
-    _suite_check(abstracts, RECORDS),
-    _suite_check(abstracts, ABSTRACTS),
-    _suite_check(abstracts, LINKS),
-    _suite_check(claims, CLAIMS),
-    _suite_check(claims, CLAIM_MATCHES),
-    _suite_check(claims, CORRECTIONS),
-]
+suite_checks = [_suite_checks(step) for step in STAGES.values() if step.outputs]

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 import dagster as dg
 from filelock import Timeout
 
-from claimbase.disk import write_text
 from claimbase.home import Home
-from claimbase.lock import lock_of, locked
-from claimbase.repair import repair
+from claimbase.home.lock import lock_of, locked
+from claimbase.plumbing.disk import write_text
 from claimbase.warehouse.releases import demand_known_format
+from claimbase.warehouse.repair import repair
 
 
 @contextmanager

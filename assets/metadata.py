@@ -2,50 +2,57 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
-from claimbase import ids
+from claimbase.schema.columns import Table
 from claimbase.stages.effort import Effort
-from claimbase.staging import Staging
-from claimbase.tables import Table
+from claimbase.stages.store import Staging
 
-_PREVIEW_ROWS = 5
+PREVIEW_ROWS = 5
 _PREVIEW_CHARACTERS = 240
 
 
-def column_schema(table: Table) -> dict[str, dg.TableSchema]:
+def column_schema(table: Table, has_key: bool = True) -> dict[str, dg.TableSchema]:
     columns = [
         dg.TableColumn(
             column.name,
             column.type,
-            _escaped(column.description),
-            dg.TableColumnConstraints(nullable=column.nullable, unique=column.name == table.key),
+            escaped(column.description),
+            dg.TableColumnConstraints(nullable=column.nullable, unique=has_key and column.name == table.key),
         )
         for column in table.columns
     ]
     return {"dagster/column_schema": dg.TableSchema(columns)}
 
 
-def materialize(staging: Staging, tables: Sequence[Table], build: Callable[[], Effort]) -> dg.MaterializeResult[None]:
-    """Builds an asset's tables and describes them. The first is the one that the asset is named for."""
-    started = time.monotonic()
+def column_lineage(sources: Mapping[str, Iterable[tuple[str, str]]]) -> dict[str, dg.TableColumnLineage]:
+    """From each column to the assets and columns that it is made from."""
+    columns = {
+        column: [dg.TableColumnDep(dg.AssetKey.from_user_string(asset), name) for asset, name in found]
+        for column, found in sources.items()
+    }
+    return {"dagster/column_lineage": dg.TableColumnLineage(columns)}
+
+
+def materialize(
+    staging: Staging, tables: Sequence[Table], build: Callable[[], Effort], more: Mapping[str, Any] | None = None
+) -> dg.MaterializeResult[None]:
+    """Builds the tables, and describes the first of them."""
+    started, table = time.monotonic(), tables[0]
     effort = build()
-    previews = {table: preview(table, staging.read(table, table.preview, 0, _PREVIEW_ROWS)) for table in tables}
-    table, *others = tables
     return dg.MaterializeResult(
-        data_version=dg.DataVersion(ids.digest(repr(list(map(staging.sha256, tables))))),
+        asset_key=dg.AssetKey.from_user_string(table.asset),
+        data_version=dg.DataVersion(str(staging.sha256(table))[:20]),
         metadata={
-            **column_schema(table),
             "dagster/row_count": staging.height(table),
             **effort_metadata(effort, started),
-            "preview": previews[table],
+            "preview": preview(table, staging.read(table, table.preview, 0, PREVIEW_ROWS)),
             "path": dg.MetadataValue.path(staging.path(table)),
-            **{f"{other.name} rows": staging.height(other) for other in others},
-            **{f"{other.name} preview": previews[other] for other in others},
+            **(more or {}),
         },
     )
 
@@ -64,7 +71,7 @@ def preview(table: Table, frame: pl.DataFrame) -> dg.TableMetadataValue:
     """A table value rather than Markdown, so that users' text is never read as markup."""
     rows = [
         dg.TableRecord({name: _cell(value) for name, value in row.items()})
-        for row in frame.select(table.preview).head(_PREVIEW_ROWS).iter_rows(named=True)
+        for row in frame.select(table.preview).head(PREVIEW_ROWS).iter_rows(named=True)
     ]
     return dg.MetadataValue.table(rows, schema=dg.TableSchema([dg.TableColumn(name) for name in table.preview]))
 
@@ -74,5 +81,6 @@ def _cell(value: object) -> str:
     return text if len(text) <= _PREVIEW_CHARACTERS else text[:_PREVIEW_CHARACTERS] + "…"
 
 
-def _escaped(description: str) -> str:
-    return re.sub(r"[<\[]", r"\\\g<0>", description)
+def escaped(text: str) -> str:
+    """For descriptions, which the UI renders as Markdown."""
+    return re.sub(r"[\\<\[*`&~]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)

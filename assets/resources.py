@@ -1,17 +1,20 @@
 """The home and the workers as Dagster resources."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
+from assets.inputs import observe_inputs
 from assets.lock import run_lock
-from claimbase.errors import ClaimbaseError, disk_trouble
 from claimbase.home import Home
-from claimbase.settings import load_settings
-from claimbase.shards import Workers, choose_workers
-from claimbase.staging import Staging
+from claimbase.home.settings import load_settings
+from claimbase.plumbing.errors import ClaimbaseError, disk_trouble
+from claimbase.sources.discovery import demand_existing, find_files
+from claimbase.stages.store import Staging
+from claimbase.workers import Workers, choose_workers
 
 
 class HomeResource(dg.ConfigurableResource[Home]):
@@ -23,7 +26,18 @@ class HomeResource(dg.ConfigurableResource[Home]):
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Home]:
         home = Home.at(self.path).create()
         with run_lock(home, context.instance, context.run.run_id if context.run else ""):
+            if context.instance and context.run:
+                _observe(home, context.instance, context.run.run_config)
             yield home
+
+
+def _observe(home: Home, instance: dg.DagsterInstance, run_config: Mapping[str, Any]) -> None:
+    """Before the first step, since Dagster notes the versions of a step's inputs when that starts."""
+    config = run_config.get("ops", {}).get("raw_files", {}).get("config", {})
+    with suppress(ClaimbaseError):  # the step that meets it will report it
+        saved = [] if config.get("replace") else load_settings(home).sources
+        given = [home.label(path) for path in demand_existing(config.get("paths", []))]
+        observe_inputs(home, instance, find_files([home.inbox, *map(home.locate, [*saved, *given])]))
 
 
 class WorkersResource(dg.ConfigurableResource[Workers]):

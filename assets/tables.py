@@ -1,36 +1,20 @@
-"""The assets that compute tables, in the order in which they run."""
+"""One asset for each table. The tables of a stage are made together, in one step that has the stage's name."""
 
-import logging
+import inspect
+import pkgutil
+import time
+from collections.abc import Iterator
+from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
-from assets.metadata import column_schema, materialize
+from assets.inputs import input_key
+from assets.metadata import column_lineage, column_schema, effort_metadata, materialize
 from assets.resources import stage
-from claimbase.home import Home
-from claimbase.shards import Workers
-from claimbase.stages.corrections import build_parsed_corrections
-from claimbase.stages.extract import build_claims
-from claimbase.stages.inputs import build_raw_files
-from claimbase.stages.merge import build_abstracts
-from claimbase.stages.normalize import build_normalized_records
-from claimbase.stages.parse import build_records
-from claimbase.tables import (
-    ABSTRACTS,
-    CLAIM_MATCHES,
-    CLAIMS,
-    CORRECTIONS,
-    FILES,
-    LINKS,
-    NORMALIZED_RECORDS,
-    PARSED_CORRECTIONS,
-    PARSED_RECORDS,
-    RAW_FILES,
-    RECORDS,
-)
+from claimbase.stages.graph import STAGES, Output, Stage
 
-logger = logging.getLogger("claimbase.assets")
-_KINDS = {"polars", "parquet"}
+Results = Iterator[dg.MaterializeResult[None]]
 
 
 class InputConfig(dg.Config):
@@ -45,52 +29,51 @@ class CorrectionsConfig(dg.Config):
     allow_removed: bool = Field(False, description="Accept that corrections.csv is gone or blank.")
 
 
-@dg.asset(kinds=_KINDS, metadata=column_schema(RAW_FILES))
-def raw_files(
-    config: InputConfig, home: dg.ResourceParam[Home], workers: dg.ResourceParam[Workers]
-) -> dg.MaterializeResult[None]:
-    """One row per file in the inbox and the sources, with the hash of its content."""
-    with stage(home) as staging:
-        return materialize(staging, [RAW_FILES], lambda: build_raw_files(home, workers, **config.model_dump()))
+_CONFIGS: dict[str, type[dg.Config]] = {"raw_files": InputConfig, "corrections": CorrectionsConfig}
 
 
-@dg.asset(kinds={"csv", "parquet"}, metadata=column_schema(PARSED_CORRECTIONS))
-def corrections(config: CorrectionsConfig, home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """One row per row of corrections.csv, as read. `abstracts` applies the joins and splits, and `claims` the rest."""
-    with stage(home) as staging:
-        return materialize(staging, [PARSED_CORRECTIONS], lambda: build_parsed_corrections(home, **config.model_dump()))
+def _spec(output: Output, code_version: str) -> dg.AssetSpec:
+    table = output.table
+    lineage = {c.name: [(source.asset, name) for source, name in output.sources_of(c)] for c in table.columns}
+    return dg.AssetSpec(
+        table.asset.split("/"),
+        deps=[*(dg.AssetKey.from_user_string(source.asset) for source in output.reads), *map(input_key, output.inputs)],
+        description=table.description,
+        group_name="tables" if table.is_published else "preparation",
+        code_version=code_version,
+        kinds={"polars", "parquet"},
+        metadata={**column_schema(table), **column_lineage(lineage)},
+        skippable=True,
+    )
 
 
-@dg.asset(deps=[raw_files], kinds=_KINDS, metadata=column_schema(PARSED_RECORDS))
-def records(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """One row per entry or paragraph of the input, as read. Also writes the `files` table."""
-    with stage(home) as staging:
-        logger.info("Reading files")
-        return materialize(staging, [PARSED_RECORDS, FILES], lambda: build_records(home))
+def _assets(step: Stage) -> dg.AssetsDefinition:
+    specs = [_spec(output, step.code_version) for output in step.outputs]
+    function, config = pkgutil.resolve_name(step.function), _CONFIGS.get(step.name)
+    resources = {"home", "workers"}.intersection(inspect.signature(function).parameters)
+
+    @dg.multi_asset(
+        name=step.name,
+        specs=specs,
+        can_subset=True,
+        required_resource_keys=resources,
+        config_schema=config.to_fields_dict() if config else None,
+    )
+    def build(context: dg.AssetExecutionContext) -> Results:
+        arguments: dict[str, Any] = {name: getattr(context.resources, name) for name in resources}
+        started = time.monotonic()
+        with stage(arguments["home"]) as staging:
+            effort = function(**arguments, **(context.op_execution_context.op_config or {}))
+            results = [
+                materialize(staging, [table], lambda: effort, {**spec.metadata, **effort_metadata(effort, started)})
+                for table, spec in zip(step.writes, specs, strict=True)
+                if spec.key in context.selected_asset_keys
+            ]
+        yield from results
+
+    return build
 
 
-@dg.asset(deps=[records], kinds=_KINDS, metadata=column_schema(NORMALIZED_RECORDS))
-def normalized_records(home: dg.ResourceParam[Home], workers: dg.ResourceParam[Workers]) -> dg.MaterializeResult[None]:
-    """One row per record: its text without markup, and the map from that back to the raw characters."""
-    with stage(home) as staging:
-        logger.info("Normalizing records")
-        return materialize(staging, [NORMALIZED_RECORDS], lambda: build_normalized_records(home, workers))
-
-
-@dg.asset(deps=[normalized_records, corrections], kinds=_KINDS, metadata=column_schema(ABSTRACTS))
-def abstracts(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """One row per distinct text, with its paper. Also writes `records`, with each one's outcome, and `links`."""
-    with stage(home) as staging:
-        logger.info("Merging copies and linking versions")
-        return materialize(staging, [ABSTRACTS, RECORDS, LINKS], lambda: build_abstracts(home))
-
-
-@dg.asset(deps=[abstracts, corrections], kinds=_KINDS, metadata=column_schema(CLAIMS))
-def claims(home: dg.ResourceParam[Home], workers: dg.ResourceParam[Workers]) -> dg.MaterializeResult[None]:
-    """One row per percentage, point gain, multiplier, score or measure: what it says, and where it stands.
-
-    Also writes `claim_matches`, which pairs the claims of versions, and `corrections`, with each one's status.
-    """
-    with stage(home) as staging:
-        logger.info("Extracting claims")
-        return materialize(staging, [CLAIMS, CLAIM_MATCHES, CORRECTIONS], lambda: build_claims(home, workers))
+TABLE_ASSETS = {name: _assets(step) for name, step in STAGES.items() if step.outputs}
+raw_files, corrections, records = (TABLE_ASSETS[name] for name in ("raw_files", "corrections", "records"))
+normalized_records, abstracts, claims = (TABLE_ASSETS[name] for name in ("normalized_records", "abstracts", "claims"))

@@ -1,19 +1,24 @@
-"""The asset that publishes."""
+"""The asset that publishes, and with it those of the views."""
 
 import logging
 import time
+from collections.abc import Iterator
 
 import dagster as dg
 import polars as pl
 
 from assets.metadata import column_schema, effort_metadata, preview
 from assets.resources import stage
-from assets.tables import claims
+from assets.views import view_result, view_spec
 from claimbase.home import Home
+from claimbase.schema.columns import Column, Table
+from claimbase.schema.tables import CLAIMS, PUBLISHED
 from claimbase.stages.effort import Effort
-from claimbase.stages.publish import publish
-from claimbase.tables import CLAIMS, PUBLISHED, Column, Table
+from claimbase.stages.graph import STAGES
+from claimbase.stages.publish import Publication, publish
+from claimbase.warehouse.query import connect
 from claimbase.warehouse.releases import REPORT_NAME
+from claimbase.warehouse.views import VIEWS
 
 logger = logging.getLogger("claimbase.assets")
 _CONTENTS = Table(
@@ -28,17 +33,35 @@ _CONTENTS = Table(
 )
 
 
-@dg.asset(deps=[claims], kinds={"duckdb", "parquet"}, metadata=column_schema(_CONTENTS))
-def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
-    """The current release: the published tables in DuckDB and Parquet, one row here for each.
+_STAGE = STAGES["warehouse"]
+_WAREHOUSE = dg.AssetSpec(
+    _STAGE.name,
+    deps=[dg.AssetKey.from_user_string(table.asset) for table in _STAGE.reads],
+    description="The current release: the published tables in DuckDB and Parquet, one row here for each. "
+    "It takes only tables whose very bytes have passed their suites.",
+    group_name="release",
+    code_version=_STAGE.code_version,
+    kinds={"duckdb", "parquet"},
+    metadata=column_schema(_CONTENTS),
+    skippable=True,
+)
 
-    The database adds the views `papers`, `gains`, `leaderboard` and `revisions`.
-    It takes only tables whose very bytes have passed their suites. Unchanged tables make no new release.
-    """
-    started = time.monotonic()
+
+@dg.multi_asset(specs=[_WAREHOUSE, *map(view_spec, VIEWS)], can_subset=True)
+def warehouse(context: dg.AssetExecutionContext, home: dg.ResourceParam[Home]) -> Iterator[dg.MaterializeResult[None]]:
+    """Publishes a release, with its views. If nothing in it would change, the current one stays."""
+    started, selected = time.monotonic(), context.selected_asset_keys
     with stage(home):
-        logger.info("Publishing")
-        release, is_new, held = publish(home)
+        publication = publish(home)
+        results = [_described(publication, started)] if _WAREHOUSE.key in selected else []
+        with connect(home) as connection:
+            views = [view for view in VIEWS if dg.AssetKey(view.name) in selected]
+            results += [view_result(view, publication.release, connection) for view in views]
+    yield from results
+
+
+def _described(publication: Publication, started: float) -> dg.MaterializeResult[None]:
+    release, is_new, held = publication
     for warning in release.manifest.warnings if is_new else ():
         logger.warning("%s `claimbase diff` shows how, and `claimbase rollback` goes back.", warning)
     counts = release.manifest.counts
@@ -46,6 +69,7 @@ def warehouse(home: dg.ResourceParam[Home]) -> dg.MaterializeResult[None]:
         [(t.name, counts.get(t.name, 0), t.description) for t in PUBLISHED], _CONTENTS.schema, orient="row"
     )
     return dg.MaterializeResult(
+        asset_key=_WAREHOUSE.key,
         data_version=dg.DataVersion(release.manifest.id),
         metadata={
             **column_schema(_CONTENTS),

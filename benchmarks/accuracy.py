@@ -14,9 +14,9 @@ from benchmarks import peers
 from benchmarks.peers import Finder, Row
 from benchmarks.scoring import CORE_KINDS, Pair, detection, figures, pair_up
 from claimbase import Extractor
-from claimbase.claims.units import Kind
-from claimbase.errors import ClaimbaseError
-from claimbase.reading.confidence import CALIBRATED_FIELDS
+from claimbase.extraction.model.confidence import CALIBRATED_FIELDS
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.values import Kind
 from claimbase.training.labels import read_labels, read_lines
 
 # By the venue that an id starts with, as in "cvpr2023:...". Other ids count as machine learning.

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from benchmarks.peers import Row
-from claimbase.reading.confidence import CALIBRATED_FIELDS
-from claimbase.reading.fields import PHRASES
+from claimbase.extraction.model.confidence import CALIBRATED_FIELDS
+from claimbase.schema.claim import PHRASES
 
 CORE_KINDS = ("percent", "points", "multiplier")
 _SLACK_CHARACTERS = 40

@@ -20,15 +20,15 @@ from scipy import sparse
 
 from claimbase.dedup.copies import merge_copies
 from claimbase.dedup.versions import link_versions
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from claimbase.shards import Workers
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.tables import NORMALIZED_RECORDS, PARSED_RECORDS
 from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.normalize import build_normalized_records
 from claimbase.stages.parse import build_records
-from claimbase.staging import Staging
-from claimbase.tables import NORMALIZED_RECORDS, PARSED_RECORDS
+from claimbase.stages.store import Staging
 from claimbase.training.labels import read_lines
+from claimbase.workers import Workers
 
 Linker = Callable[[pl.DataFrame, pl.DataFrame], Sequence[Hashable]]
 """From records and abstracts to each abstract's paper."""

@@ -1,1 +1,1 @@
-"""One suite per table, and the runner that hands them to Great Expectations."""
+"""One suite for each table, and what runs those and the user's own in Great Expectations."""

@@ -1,25 +1,19 @@
-"""Runs a suite. This is the only module that imports Great Expectations."""
+"""Runs one of our suites on a staged table."""
 
-import logging
-import os
-from collections.abc import Mapping
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from claimbase import ids
-from claimbase.disk import sha256_of
-from claimbase.imports import lasting_objects, postpone
-from claimbase.provenance import code_digest, folder_digest
-from claimbase.staging import ExpectationResult, Staging, Validation, damage_reported
-from claimbase.tables import Table
+from claimbase.cache.provenance import code_digest
+from claimbase.plumbing.disk import sha256_of
+from claimbase.schema.columns import Table
+from claimbase.stages.store import Staging, damage_reported
+from claimbase.warehouse.validation import ExpectationResult, Validation
+from expectations import engine
+from expectations.results import described, named_columns
 from expectations.suite import Expect, Frames, Suite
 from expectations.suites import SUITES
-
-logger = logging.getLogger("claimbase.expectations")
 
 
 def validate_staged(staging: Staging, table: Table) -> Validation:
@@ -27,97 +21,78 @@ def validate_staged(staging: Staging, table: Table) -> Validation:
 
     A pass of the same bytes by the same suite stands.
     """
-    suite = SUITES[table.name]
+    suite, code = SUITES[table.name], code_digest(f"{__name__}.validate_staged")
     sha256 = {source.name: str(sha256_of(staging.path(source))) for source in suite.tables}
-    earlier = staging.load(table, Validation)
-    if earlier and earlier.success and (earlier.sha256, earlier.code) == (sha256, _code_digest()):
+    earlier, documents = staging.load(table, Validation), dict[str, Any]()
+    if earlier and earlier.success and (earlier.sha256, earlier.code) == (sha256, code):
         return earlier
     with damage_reported(table):
-        results = run_suite(suite, {source.name: staging.scan(source) for source in suite.tables})
-    validation = Validation(table=table.name, sha256=sha256, code=_code_digest(), results=results)
+        results = run_suite(suite, {source.name: staging.scan(source) for source in suite.tables}, documents)
+    validation = Validation(table=table.name, sha256=sha256, code=code, results=results, documents=documents)
     staging.save(table, validation)
     return validation
 
 
-@cache
-def _code_digest() -> str:
-    return ids.digest(code_digest() + folder_digest(Path(__file__).parent) + version("great_expectations"))
-
-
-def run_suite(suite: Suite, tables: Mapping[str, pl.LazyFrame | pl.DataFrame]) -> list[ExpectationResult]:
-    frames = Frames({name: rows.lazy() for name, rows in tables.items()})
-    # Probes cannot be computed on wrong columns, so the schemas come first.
-    results = [r for table in suite.tables for r in _check_schema(table, frames.scan(table).collect_schema(), suite)]
-    if not all(result.success for result in results):
-        return results
-    judged = _judged_columns(suite, frames)
-    del frames
-    return results + _validate(judged, suite.expectations)
-
-
-def _judged_columns(suite: Suite, frames: Frames) -> pl.DataFrame:
-    """Great Expectations hashes the whole frame, so it gets only the columns that it judges, with prose cut short."""
-    table, expectations = suite.table, suite.expectations
-    names = {value for expect in expectations for key, value in expect.arguments.items() if key.startswith("column")}
-    prose = {column.name for column in table.columns if column.is_prose or column.type.endswith("[][]")}
-    columns = [pl.col(n).str.head(1) if n in prose else pl.col(n) for n in table.schema if n in names]
-    columns += [expect.probe(frames).alias(expect.arguments["column"]) for expect in expectations if expect.probe]
-    by_batch = [column for column in columns if prose.intersection(column.meta.root_names())]
-    at_once = [column for column in columns if prose.isdisjoint(column.meta.root_names())]
-    needed = {table.key, *(name for column in at_once for name in column.meta.root_names())}.intersection(table.schema)
-    judged = pl.DataFrame([frames.column(table, name) for name in needed]).select(at_once)
-    return judged.hstack(pl.concat(frames.batches(table, *by_batch))) if by_batch else judged
-
-
-def _check_schema(table: Table, schema: pl.Schema, suite: Suite) -> list[ExpectationResult]:
-    if table != suite.table and schema == table.schema:
-        return []
-    declared, found = ([f"{name} {dtype}" for name, dtype in one.items()] for one in (table.schema, schema))
-    expect = Expect(
-        f"{table.name} has the declared columns and types",
-        "ExpectTableColumnsToMatchOrderedList",
-        {"column_list": declared},
-    )
-    return _validate(pl.DataFrame(schema=dict.fromkeys(found, pl.Boolean)), [expect])
-
-
-def _validate(frame: pl.DataFrame, expectations: list[Expect]) -> list[ExpectationResult]:
-    gx, batches = _great_expectations()
-    suite = gx.ExpectationSuite(
-        name="suite",
-        expectations=[
-            getattr(gx.expectations, expect.type)(**expect.arguments, description=expect.description)
-            for expect in expectations
-        ],
-    )
-    batch = batches.get_batch({"dataframe": frame.to_pandas(use_pyarrow_extension_array=True)})
-    # Unexpected values are users' text, which has no place in results.
-    outcome = batch.validate(suite, result_format={"result_format": "BASIC", "partial_unexpected_count": 0})
-    by_description = {result.expectation_config.description: result for result in outcome.results}
-    return [
-        ExpectationResult(
-            expectation=expect.description,
-            success=bool(by_description[expect.description].success),
-            failing_rows=by_description[expect.description].result.get("unexpected_count"),
+def run_suite(
+    suite: Suite, tables: Mapping[str, pl.LazyFrame | pl.DataFrame], documents: dict[str, Any] | None = None
+) -> list[ExpectationResult]:
+    """Great Expectations' own JSON is added to `documents`. The probes are a suite of their own there."""
+    table, frames = suite.table, Frames({name: rows.lazy() for name, rows in tables.items()})
+    rows, probes = frames.scan(table), list[Any]()
+    on_columns = engine.validate(_built(suite.structure, frames), [rows.clear().collect().to_arrow().to_pandas()])
+    probed: dict[str, pl.Expr] = {}
+    if all(result.success for result in on_columns):
+        on_columns += _on_columns(table, [expect for expect in suite.expectations if not expect.probe], frames)
+        probed = {expect.description: expect.probe(frames) for expect in suite.expectations if expect.probe}
+        probes = engine.validate(
+            _built([e for e in suite.expectations if e.probe], frames), _probes(table, probed, frames)
         )
-        for expect in expectations
+    if documents is not None:
+        documents.update(engine.documents(table.name, on_columns))
+        documents.update(engine.documents(f"{table.name}.probes", probes) if probes else ())
+    return [described(result, table, rows) for result in on_columns] + [
+        described(result, table, rows, probed[result.expectation_config.description].meta.root_names())
+        for result in probes
     ]
 
 
-@cache
-def _great_expectations() -> tuple[Any, Any]:
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    logger.info("Loading Great Expectations")
-    postpone("scipy.stats")  # a quarter of the import, for expectations that we do not use
-    with lasting_objects():
-        import great_expectations as gx
-        from great_expectations.data_context.types import base
+def _built(expectations: Sequence[Expect], frames: Frames) -> list[Any]:
+    return [
+        engine.build(e.type, e.description, e.arguments | ({"value": e.value(frames)} if e.value else {}))
+        for e in expectations
+    ]
 
-    settings = base.DataContextConfig(
-        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-        progress_bars=base.ProgressBarsConfig(globally=False),
-        analytics_enabled=False,
-    )
-    context = gx.get_context(project_config=settings, mode="ephemeral")
-    asset = context.data_sources.add_pandas("claimbase").add_dataframe_asset("table")
-    return gx, asset.add_batch_definition_whole_dataframe("whole")
+
+def _on_columns(table: Table, expectations: list[Expect], frames: Frames) -> list[Any]:
+    """Great Expectations gets only the columns that it judges, and the long ones batch by batch."""
+
+    def columns(chosen: list[Expect]) -> list[str]:
+        return named_columns(table, [list(expect.arguments.values()) for expect in chosen])
+
+    by_batch = [expect for expect in expectations if _long_columns(table).intersection(columns([expect]))]
+    at_once = [expect for expect in expectations if expect not in by_batch]
+    whole = pl.DataFrame([frames.column(table, name) for name in columns(at_once)])
+    results = engine.validate(_built(at_once, frames), _as_pandas([whole]))
+    return results + engine.validate(_built(by_batch, frames), _as_pandas(frames.batches(table, *columns(by_batch))))
+
+
+def _probes(table: Table, probed: Mapping[str, pl.Expr], frames: Frames) -> Iterator[Any]:
+    columns, long = [probe.alias(description) for description, probe in probed.items()], _long_columns(table)
+    by_batch = [column for column in columns if long.intersection(column.meta.root_names())]
+    at_once = [column for column in columns if long.isdisjoint(column.meta.root_names())]
+    needed = named_columns(table, [column.meta.root_names() for column in at_once])
+    judged = pl.DataFrame([frames.column(table, name) for name in needed]).select(table.key, *at_once)
+    yield from _as_pandas([judged.hstack(pl.concat(frames.batches(table, *by_batch))) if by_batch else judged])
+
+
+def _long_columns(table: Table) -> set[str]:
+    return {column.name for column in table.columns if column.is_prose or column.type.endswith("[][]")}
+
+
+def _as_pandas(batches: Iterable[pl.DataFrame]) -> Iterator[Any]:
+    """Backed by Arrow, without which NaN would pass for null. The index is the row's position in the table."""
+    start = 0
+    for batch in batches:
+        frame = batch.to_pandas(use_pyarrow_extension_array=True)
+        yield frame.set_axis(frame.index + start)
+        start += batch.height

@@ -1,17 +1,23 @@
 """What a suite is, and the expectations that follow from a table's declaration.
 
 Suites are plain data, so that Great Expectations, which takes seconds to import, loads only when one is run.
-Conditions that span columns or tables are computed in Polars as extra columns, called probes, and judged by it there.
+A rule for which it has no expectation, such as one across tables, is computed in Polars as a column called a probe.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
-from claimbase.batches import batch_spans, height_of
-from claimbase.tables import TABLES, Table
+from claimbase.cache.batches import batch_spans, height_of
+from claimbase.schema.columns import Column, Table
+from claimbase.schema.constraints import Rule, Test
+from claimbase.schema.tables import TABLES
+
+_NUMPY_TYPES = {"INTEGER": ["int32"], "BIGINT": ["int64"], "DOUBLE": ["float64"], "BOOLEAN": ["bool"]}
+_WHERE_BOTH_ARE_GIVEN = {"ignore_row_if": "either_value_is_missing"}
 
 
 class Frames:
@@ -46,6 +52,8 @@ class Expect:
     arguments: dict[str, Any]
     probe: Callable[[Frames], pl.Expr] | None = None
     """Computes the column named in `arguments`."""
+    value: Callable[[Frames], object] | None = None
+    """Computes the argument `value` from other tables."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,13 @@ class Suite:
     def tables(self) -> list[Table]:
         referenced = [TABLES[column.references] for column in self.table.columns if column.references]
         return list(dict.fromkeys([self.table, *referenced, *self.also_reads]))
+
+    @property
+    def structure(self) -> list[Expect]:
+        """The other expectations cannot be run unless these hold."""
+        names = self.table.schema.names()
+        order = Expect("it has the declared columns", "ExpectTableColumnsToMatchOrderedList", {"column_list": names})
+        return [order, *map(_of_type, self.table.columns)]
 
     @property
     def expectations(self) -> list[Expect]:
@@ -81,12 +96,49 @@ def matches(column: str, regex: str, description: str) -> Expect:
     return Expect(description, "ExpectColumnValuesToMatchRegex", {"column": column, "regex": regex})
 
 
+def has_text(column: str, description: str) -> Expect:
+    return Expect(description, "ExpectColumnValueLengthsToBeBetween", {"column": column, "min_value": 1})
+
+
+def unique(description: str, *columns: str) -> Expect:
+    if len(columns) == 1:
+        return Expect(description, "ExpectColumnValuesToBeUnique", {"column": columns[0]})
+    return Expect(description, "ExpectCompoundColumnsToBeUnique", {"column_list": list(columns)})
+
+
+def where(expect: Expect, *tests: Test) -> Expect:
+    """For the rows that pass these tests."""
+    conditions = [
+        {"column": {"name": column}}
+        | ({"type": "nullity", "is_null": value} if operator == "null" else _comparison(operator, value))
+        for column, operator, value in tests
+    ]
+    condition = conditions[0] if len(conditions) == 1 else {"type": "and", "conditions": conditions}
+    return replace(expect, arguments=expect.arguments | {"row_condition": condition}) if tests else expect
+
+
+def _comparison(operator: str, value: object) -> dict[str, object]:
+    return {"type": "comparison", "operator": operator, "parameter": value}
+
+
+def obeys(description: str, rules: Iterable[Rule]) -> Iterator[Expect]:
+    for (column, operator, value), *conditions in rules:
+        options: dict[str, tuple[str, dict[str, Any]]] = {
+            "null": ("ValuesToBeNull" if value else "ValuesToNotBeNull", {"column": column}),
+            "==": ("ValuesToBeInSet", {"column": column, "value_set": [value]}),
+            ">=": ("ValuesToBeBetween", {"column": column, "min_value": value}),
+            "above": ("PairValuesAToBeGreaterThanB", {"column_A": column, "column_B": value} | _WHERE_BOTH_ARE_GIVEN),
+        }
+        kind, arguments = options[operator]
+        yield where(Expect(description, f"ExpectColumn{kind}", arguments), *conditions)
+
+
 def row_count(description: str, count: Callable[[Frames], int]) -> Expect:
-    return holds(description, lambda frames: pl.len() == count(frames))
+    return Expect(description, "ExpectTableRowCountToEqual", {}, value=count)
 
 
 def not_empty() -> Expect:
-    return Expect("at least one row", "ExpectTableRowCountToBeBetween", {"min_value": 1})
+    return Expect("it has at least one row", "ExpectTableRowCountToBeBetween", {"min_value": 1})
 
 
 def lookup(frames: Frames, table: Table, column: str, by: str | None = None) -> pl.Expr:
@@ -109,7 +161,7 @@ def agrees_with_prose(frames: Frames, own: Table, other: Table, column: str, con
 
 
 def _declared(table: Table) -> Iterator[Expect]:
-    yield Expect(f"{table.key} is unique", "ExpectColumnValuesToBeUnique", {"column": table.key})
+    yield unique(f"{table.key} is unique", table.key)
     if table.key.endswith("_id"):
         yield matches(table.key, rf"^{table.key[0]}[0-9a-f]{{20}}(?:-\d+)?$", f"{table.key} is a letter and a hash")
     for column in table.columns:
@@ -117,16 +169,27 @@ def _declared(table: Table) -> Iterator[Expect]:
         if not column.nullable:
             yield Expect(f"{name} is never null", "ExpectColumnValuesToNotBeNull", {"column": name})
         if column.allowed:
-            arguments = {"column": name, "value_set": list(column.allowed)}
+            arguments: dict[str, Any] = {"column": name, "value_set": list(column.allowed)}
             yield Expect(f"{name} is one of {', '.join(column.allowed)}", "ExpectColumnValuesToBeInSet", arguments)
         if column.type == "DOUBLE":
-            yield holds(f"{name} is finite", pl.col(name).is_null() | pl.col(name).is_finite())
+            arguments = {"column": name, "min_value": -sys.float_info.max, "max_value": sys.float_info.max}
+            yield Expect(f"{name} is finite", "ExpectColumnValuesToBeBetween", arguments)
         if column.references:
             yield _reference(name, TABLES[column.references])
 
 
+def _of_type(column: Column) -> Expect:
+    """As `pandas.read_parquet` gives it, which turns whole numbers into floats where one is null."""
+    description, arguments = f"{column.name} is of the type {column.type}", {"column": column.name}
+    if names := _NUMPY_TYPES.get(column.type):
+        names = [*names, "float64"] if column.nullable and column.type == "INTEGER" else names
+        return Expect(description, "ExpectColumnValuesToBeInTypeList", {**arguments, "type_list": names})
+    name = "str" if column.type == "VARCHAR" else "object"
+    return Expect(description, "ExpectColumnValuesToBeOfType", {**arguments, "type_": name})
+
+
 def _reference(column: str, table: Table) -> Expect:
     return holds(
-        f"{column} refers to a row of {table.name}",
+        f"{column} refers to a row of {table.asset}",
         lambda frames: pl.col(column).is_null() | pl.col(column).is_in(frames.column(table, table.key).implode()),
     )

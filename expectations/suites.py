@@ -1,14 +1,13 @@
 """What each table must satisfy beyond its declaration. These check our work, never an author's numbers."""
 
-from functools import partial
 from itertools import starmap
 
 import polars as pl
 
-from claimbase.claims.constraints import CONSTRAINTS
-from claimbase.corrections.correction import ADDED_RULE, VERSION_ACTIONS
-from claimbase.reading.fields import PHRASES
-from claimbase.tables import (
+from claimbase.schema.claim import PHRASES
+from claimbase.schema.constraints import KEY_CONSTRAINTS, RULES, null, null_just_if
+from claimbase.schema.correction import ADDED_RULE, VERSION_ACTIONS
+from claimbase.schema.tables import (
     ABSTRACTS,
     CLAIM_MATCHES,
     CLAIMS,
@@ -27,22 +26,26 @@ from expectations.suite import (
     Suite,
     agrees_with_prose,
     at_least,
+    has_text,
     holds,
     lookup,
     matches,
     not_empty,
+    obeys,
     row_count,
+    unique,
+    where,
 )
 
-_is_skipped = pl.col("reason").is_not_null()
+_SKIPPED = null("reason", False)
+_WITHOUT_IDENTIFIER = ("correction", "title", "text")
 _HASH = matches("sha256", "^[0-9a-f]{64}$", "sha256 is a SHA-256 hash")
 _RECORDS_ADD_UP = [
     row_count("the record counts of the files add up", lambda frames: int(frames.column(FILES, "records").sum())),
-    holds("each file has as many records as it says", lambda f: pl.len().over("file") == lookup(f, FILES, "records")),
-    holds("ordinals count from 1 in each file", pl.col("ordinal") == pl.int_range(1, pl.len() + 1).over("file")),
+    unique("no two records have the same position in a file", "file", "ordinal"),
+    at_least("ordinal", 1, "ordinals count from 1"),
+    holds("no ordinal exceeds its file's count of records", lambda f: pl.col("ordinal") <= lookup(f, FILES, "records")),
 ]
-
-
 _raw_file = pl.coalesce("archive", "file")
 
 
@@ -54,6 +57,7 @@ def _has_raw_files_hash(frames: Frames) -> pl.Expr:
 def _is_span(frames: Frames) -> pl.Expr:
     length = (pl.col("raw_end") - pl.col("raw_start")).clip(0)
     is_span = pl.col("raw_text") == pl.col("prose").str.slice(pl.col("raw_start"), length)
+    is_span &= pl.col("raw_text").str.len_chars() == length
     return agrees_with_prose(frames, CLAIMS, RECORDS, "raw_text", is_span)
 
 
@@ -116,8 +120,8 @@ _SUITES = [
             holds("every raw file is listed", lambda frames: _raw_file.n_unique() == frames.height(RAW_FILES)),
             holds("sha256 is that of the raw file", _has_raw_files_hash),
             at_least("records", 0, "records is not negative"),
-            holds("a file has a format or an error", pl.col("format").is_null() != pl.col("error").is_null()),
-            holds("a file with an error has no records", pl.col("error").is_null() | (pl.col("records") == 0)),
+            *obeys("a file has either a format or an error", null_just_if("format", null("error", False))),
+            *obeys("a file with an error has no records", [(("records", "==", 0), null("error", False))]),
         ],
         also_reads=(RAW_FILES,),
     ),
@@ -125,8 +129,9 @@ _SUITES = [
         PARSED_RECORDS,
         [
             *_RECORDS_ADD_UP,
-            holds("a record has a text or is skipped", _is_skipped | (pl.col("raw_text") != "")),
-            holds("just the skipped records lack a text_id", pl.col("text_id").is_null() == _is_skipped),
+            *obeys("a record that is not skipped has a text", [(null("raw_text", False), null("reason"))]),
+            where(has_text("raw_text", "a record that is not skipped has a text"), null("reason")),
+            *obeys("skipped records lack a text_id, and no others", null_just_if("text_id", _SKIPPED)),
         ],
     ),
     Suite(
@@ -135,10 +140,12 @@ _SUITES = [
             not_empty(),
             row_count("every record is listed", lambda frames: frames.height(PARSED_RECORDS)),
             *(
-                holds(f"{column} is null just for skipped records", pl.col(column).is_null() == _is_skipped)
+                expect
                 for column in ("text", "offset_map", "fingerprint")
+                for expect in obeys(f"skipped records lack {column}, and no others", null_just_if(column, _SKIPPED))
             ),
-            holds("text is one line", _is_skipped | ((pl.col("text") != "") & ~pl.col("text").str.contains(r"[\n\r]"))),
+            has_text("text", "text is not empty"),
+            Expect("text is one line", "ExpectColumnValuesToNotMatchRegex", {"column": "text", "regex": r"[\n\r]"}),
         ],
     ),
     Suite(
@@ -146,10 +153,12 @@ _SUITES = [
         [
             not_empty(),
             *_RECORDS_ADD_UP,
-            holds("just the skipped records have a reason", (pl.col("outcome") == "skipped") == _is_skipped),
-            holds("just the skipped records lack an abstract", pl.col("abstract_id").is_null() == _is_skipped),
+            *obeys(
+                "skipped records have a reason, and no others", null_just_if("reason", ("outcome", "!=", "skipped"))
+            ),
+            *obeys("skipped records lack an abstract, and no others", null_just_if("abstract_id", _SKIPPED)),
             holds(
-                "a record is kept just if it is its abstract's survivor",
+                "the kept records are those that their abstracts name",
                 lambda frames: (
                     (pl.col("outcome") == "kept")
                     == pl.col("record_id").eq_missing(lookup(frames, ABSTRACTS, "record_id"))
@@ -161,29 +170,38 @@ _SUITES = [
         ABSTRACTS,
         [
             not_empty(),
-            row_count("one abstract per kept record", lambda f: int((f.column(RECORDS, "outcome") == "kept").sum())),
-            holds("the record points back", lambda f: pl.col("abstract_id") == lookup(f, RECORDS, "abstract_id")),
-            holds("each paper has one primary text", pl.col("is_primary").sum().over("paper_id") == 1),
-            holds("text is not empty", pl.col("text") != ""),
-            holds("just the texts of papers with several have a link", _is_linked_unless_alone),
+            row_count(
+                "there is one abstract for each kept record",
+                lambda frames: int((frames.column(RECORDS, "outcome") == "kept").sum()),
+            ),
+            holds(
+                "an abstract's record names that abstract",
+                lambda frames: pl.col("abstract_id") == lookup(frames, RECORDS, "abstract_id"),
+            ),
+            where(unique("no paper has two primary versions", "paper_id"), ("is_primary", "==", True)),
+            holds("each paper has a primary version", pl.col("is_primary").any().over("paper_id")),
+            has_text("text", "text is not empty"),
+            holds("a text has a link if its paper has other versions, and only then", _is_linked_unless_alone),
         ],
         also_reads=(LINKS,),
     ),
     Suite(
         LINKS,
         [
-            *(
-                holds(f"paper_id is that of {side}", partial(_is_paper_of, side))
-                for side in ("abstract_id", "other_abstract_id")
-            ),
-            holds("the lower id comes first", pl.col("abstract_id") < pl.col("other_abstract_id")),
             holds(
-                "just the links by identifier name one",
-                pl.col("evidence").is_in(["correction", "title", "text"]) == pl.col("identifier").is_null(),
+                "each link joins two versions of the same paper",
+                lambda frames: _is_paper_of("abstract_id", frames) & _is_paper_of("other_abstract_id", frames),
             ),
-            holds(
-                "a link by title has titles", (pl.col("evidence") != "title") | pl.col("title_similarity").is_not_null()
+            unique("two versions have one link at most", "abstract_id", "other_abstract_id"),
+            *obeys("the lower id comes first", [(("other_abstract_id", "above", "abstract_id"),)]),
+            *obeys(
+                "links by an identifier name it, and no others name one",
+                [
+                    *((null("identifier"), ("evidence", "==", evidence)) for evidence in _WITHOUT_IDENTIFIER),
+                    (null("identifier", False), *(("evidence", "!=", evidence) for evidence in _WITHOUT_IDENTIFIER)),
+                ],
             ),
+            *obeys("a link by title has titles", [(null("title_similarity", False), ("evidence", "==", "title"))]),
             _is_share("similarity"),
             _is_share("title_similarity"),
         ],
@@ -192,12 +210,12 @@ _SUITES = [
         CLAIM_MATCHES,
         [
             holds("claim_id is in a primary version", lambda f: lookup(f, CLAIMS, "is_primary")),
-            holds("other_claim_id is not", lambda f: ~lookup(f, CLAIMS, "is_primary", "other_claim_id")),
+            holds("other_claim_id is in another version", lambda f: ~lookup(f, CLAIMS, "is_primary", "other_claim_id")),
             holds(
-                "both are claims of one paper",
+                "each match joins two claims of the same paper",
                 lambda f: lookup(f, CLAIMS, "paper_id") == lookup(f, CLAIMS, "paper_id", "other_claim_id"),
             ),
-            holds("a claim has one match in the primary version", pl.col("other_claim_id").is_unique()),
+            unique("a claim has one match at most in the primary version", "other_claim_id"),
             _is_share("similarity"),
         ],
     ),
@@ -205,16 +223,14 @@ _SUITES = [
         CLAIMS,
         [
             *map(_agrees_with_abstract, ("record_id", "paper_id", "is_primary")),
+            unique("no two claims have the same span of an abstract", "abstract_id", "raw_start", "raw_end"),
             at_least("raw_start", 0, "raw_start is not negative"),
+            *obeys("a span ends after it starts", [(("raw_end", "above", "raw_start"),)]),
             holds("raw_text is its span of the record", _is_span),
-            holds(
-                "the span is as long as raw_text, and not empty",
-                (pl.col("raw_end") - pl.col("raw_start") == pl.col("raw_text").str.len_chars())
-                & (pl.col("raw_text") != ""),
-            ),
             holds("sentence is part of the abstract", _is_in_abstract),
             _is_share("confidence"),
-            *starmap(holds, CONSTRAINTS.items()),
+            *(expect for description, rules in RULES.items() for expect in obeys(description, rules)),
+            *starmap(holds, KEY_CONSTRAINTS.items()),
             *map(_is_verbatim, PHRASES),
             holds("a corrected claim has a correction", _is_accounted_for),
         ],
@@ -222,14 +238,14 @@ _SUITES = [
     ),
     Suite(
         PARSED_CORRECTIONS,
-        [holds("a correction names a claim or an abstract", pl.coalesce("claim_id", "abstract_id").is_not_null())],
+        [*obeys("a correction names a claim or an abstract", [(null("abstract_id", False), null("claim_id"))])],
     ),
     Suite(
         CORRECTIONS,
         [
             row_count("every correction is listed", lambda frames: frames.height(PARSED_CORRECTIONS)),
             holds("an applied correction shows in the dataset", _is_in_effect),
-            holds("any other says why", (pl.col("status") == "applied") | pl.col("detail").is_not_null()),
+            *obeys("a correction that is not applied says why", [(null("detail", False), ("status", "!=", "applied"))]),
         ],
         also_reads=(PARSED_CORRECTIONS, ABSTRACTS, CLAIMS),
     ),

@@ -5,11 +5,12 @@ import time
 import dagster as dg
 from pydantic import BaseModel
 
+from assets.inputs import observe_inputs
 from assets.lock import is_busy
-from claimbase.discovery import find_files
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from claimbase.settings import load_settings
+from claimbase.home.settings import load_settings
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.sources.discovery import find_files
 from claimbase.stages.inputs import run_signature
 
 _SECONDS_BETWEEN_LOOKS = 5
@@ -47,7 +48,7 @@ def sources_sensor(home: Home, job_name: str) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Builds the dataset once the inbox, a source, a correction or an alias has changed and then settled."""
+        """Builds the dataset once a source or one of the home's own files has changed and then settled."""
         if is_busy(home.create(), context.instance):
             return dg.SkipReason("A run is under way.")
         settings = load_settings(home)
@@ -55,6 +56,7 @@ def sources_sensor(home: Home, job_name: str) -> dg.SensorDefinition:
         signature = run_signature(home, files)
         watch = _Watch.model_validate_json(context.cursor or "{}")
         if signature != watch.signature:
+            observe_inputs(home, context.instance, files)
             context.update_cursor(_Watch(signature=signature, since=time.time()).model_dump_json())
             return dg.SkipReason("Waiting for the files to stop changing.")
         if not (files or settings.sources or home.current.exists()):

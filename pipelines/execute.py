@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import dagster as dg
 
+from assets.checks import MESSAGE
 from assets.lock import run_lock
 from assets.resources import WorkersResource
 from assets.tables import CorrectionsConfig, InputConfig
-from claimbase.errors import QUERY_INTERRUPTED, ClaimbaseError, disk_trouble
 from claimbase.home import Home
+from claimbase.plumbing.errors import QUERY_INTERRUPTED, ClaimbaseError, disk_trouble
 from claimbase.warehouse.releases import demand_known_format
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
@@ -83,7 +84,7 @@ def _execute(job: dg.JobDefinition, config: dg.RunConfig, instance: dg.DagsterIn
 def _failure_message(result: dg.ExecuteInProcessResult) -> str:
     for check in result.get_asset_check_evaluations():
         if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
-            return str(check.description)
+            return str(check.metadata[MESSAGE].value)
     for event in result.get_step_failure_events():
         failure = event.step_failure_data
         if failure.user_failure_data:

@@ -3,8 +3,9 @@
 import dagster as dg
 
 from assets.checks import suite_checks, warning_checks
+from assets.inputs import input_assets
 from assets.resources import HomeResource, WorkersResource
-from assets.tables import abstracts, claims, corrections, normalized_records, raw_files, records
+from assets.tables import TABLE_ASSETS
 from assets.warehouse import warehouse
 from claimbase.home import Home
 from pipelines.automation import daily_schedule, sources_sensor
@@ -15,7 +16,7 @@ JOB_NAME = "build_dataset"
 def build_definitions(home: Home) -> dg.Definitions:
     job = dg.define_asset_job(JOB_NAME, description="Reads the sources, and publishes a validated release.")
     return dg.Definitions(
-        assets=[raw_files, corrections, records, normalized_records, abstracts, claims, warehouse],
+        assets=[*input_assets, *TABLE_ASSETS.values(), warehouse],
         asset_checks=[*suite_checks, *warning_checks],
         jobs=[job],
         schedules=[daily_schedule(home, JOB_NAME)],

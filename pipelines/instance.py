@@ -12,8 +12,8 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
-from claimbase.disk import write_unless_present
 from claimbase.home import Home
+from claimbase.plumbing.disk import write_unless_present
 
 _SPECIAL_IN_GLOBS_AND_URLS = frozenset("[]*?#%")
 _DATABASES = ("history/runs.db", "history/runs/index.db", "schedules/schedules.db")

@@ -13,7 +13,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     """The slow files start first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name not in ("faults", "pipelines", "shards"))
+    items.sort(key=lambda item: item.path.parent.name not in ("faults", "pipelines", "stages", "tests", "workers"))
 
 
 @pytest.fixture

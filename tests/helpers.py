@@ -2,6 +2,7 @@ import json
 import shutil
 import socket
 import sys
+import tarfile
 import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -15,20 +16,21 @@ from hypothesis import strategies as st
 
 from benchmarks.browser import CHROMIUM, open_browser
 from claimbase.home import Home
-from claimbase.shards import Workers
-from claimbase.stages.corrections import build_parsed_corrections
+from claimbase.schema.tables import TABLES
+from claimbase.sources.suites import user_suites
 from claimbase.stages.extract import build_claims
 from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.merge import build_abstracts
 from claimbase.stages.normalize import build_normalized_records
 from claimbase.stages.parse import build_records
 from claimbase.stages.publish import publish
-from claimbase.staging import Staging
-from claimbase.tables import TABLES
+from claimbase.stages.read_corrections import build_parsed_corrections
+from claimbase.stages.store import Staging
+from claimbase.workers import Workers
 from expectations.runner import validate_staged
+from expectations.users import validate_user_suite
 from pipelines.cli import main
 from pipelines.instance import open_instance
-from tests.quick_validation import quick_validation
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests/fixtures"
@@ -89,13 +91,14 @@ def build(home, *paths, workers=None, **options):
 
 
 def validate(home):
-    with quick_validation():
-        for table in TABLES.values():
-            validate_staged(Staging.of(home), table)
+    for table in TABLES.values():
+        validate_staged(Staging.of(home), table)
+    for name, file in user_suites(home).items():
+        validate_user_suite(Staging.of(home), TABLES[name], file)
 
 
 def release(home, *paths, **options):
-    """A run without Dagster, in a fifth of the time. Gives the current release."""
+    """A run without Dagster. Gives the current release."""
     build(home, *paths, **options)
     validate(home)
     return publish(home).release
@@ -124,7 +127,7 @@ def copy_of(home, folder):
 def last_check(home, asset, name):
     """From a recorded run."""
     with open_instance(home) as instance:
-        key = dg.AssetCheckKey(dg.AssetKey(asset), name)
+        key = dg.AssetCheckKey(dg.AssetKey.from_user_string(asset), name)
         return instance.get_latest_asset_check_evaluation_record(key).evaluation
 
 
@@ -158,8 +161,30 @@ def cli(*arguments, **options):
 def run(home, *arguments, recorded=False):
     """Keeping Dagster's history on disk doubles the time, so only a `recorded` run does."""
     in_memory = patch("pipelines.execute.open_instance", lambda home: home.create() and dg.DagsterInstance.ephemeral())
-    with quick_validation(), nullcontext() if recorded else in_memory:
+    with nullcontext() if recorded else in_memory:
         return cli("run", "--home", home.root, *arguments)
+
+
+def refused(home, *arguments, **options):
+    """The message of a run that must fail and change nothing."""
+    before = sorted(home.releases.iterdir()), home.current.resolve(), home.settings_file.read_text()
+    result = run(home, *arguments, **options)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert (sorted(home.releases.iterdir()), home.current.resolve(), home.settings_file.read_text()) == before
+    assert result.stderr.count("Error:") == 1
+    assert "Traceback" not in result.stderr
+    return result.stderr
+
+
+def rows(home, *arguments):
+    """What a command prints as JSON Lines."""
+    return list(map(json.loads, cli(*arguments, "--home", home.root, "--format", "jsonl").stdout.splitlines()))
+
+
+def format_1_home(folder):
+    with tarfile.open(FIXTURES / "home-format-1.tar.xz") as archive:
+        archive.extractall(folder, filter="tar")
+    return Home.at(folder / "home")
 
 
 def browser():

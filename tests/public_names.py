@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from claimbase.home import Home
-from claimbase.settings import Settings
-from claimbase.tables import PUBLISHED
+from claimbase.home.settings import Settings
+from claimbase.schema.tables import PUBLISHED
 from claimbase.warehouse.views import VIEWS
 from pipelines.cli import main
 from pipelines.graph import build_definitions

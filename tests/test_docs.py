@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from claimbase.settings import Settings, load_settings
+from claimbase.home.settings import Settings, load_settings
+from claimbase.stages.diagram import diagram
 from claimbase.warehouse.dictionary import dictionary
 from pipelines.cli import main
 from tests.helpers import ROOT, cli, release
@@ -31,7 +32,8 @@ def test_every_setting_in_the_docs_is_valid(home):
         assert settings.columns or settings.prefer
 
 
-def test_the_data_dictionary_is_up_to_date():
+def test_the_generated_pages_are_up_to_date():
+    assert (ROOT / "docs/graph.md").read_text("utf-8") == diagram(), "run `make dictionary`"
     assert (ROOT / "docs/dictionary.md").read_text("utf-8") == dictionary(), "run `make dictionary`"
 
 

@@ -1,17 +1,13 @@
 """What users stored with format 1 opens whole."""
 
-import json
-import tarfile
-
 import pytest
 
 from claimbase import Extractor
 from claimbase.corrections.file import CorrectionsFile
-from claimbase.home import Home
 from claimbase.training.examples import labelled_passages
 from claimbase.training.labels import read_labels
 from claimbase.warehouse.releases import all_releases, current_release
-from tests.helpers import FIXTURES, cli, published, release, run, write_jsonl
+from tests.helpers import FIXTURES, cli, format_1_home, published, release, rows, run, write_jsonl
 
 CORRECTED = "SELECT value, baseline, rule = 'correction' AS added FROM claims WHERE corrected ORDER BY value"
 ROWS = [{"value": 3, "baseline": "dense attention", "added": False}, {"value": 12, "baseline": None, "added": True}]
@@ -19,13 +15,7 @@ ROWS = [{"value": 3, "baseline": "dense attention", "added": False}, {"value": 1
 
 @pytest.fixture
 def home(tmp_path):
-    with tarfile.open(FIXTURES / "home-format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="tar")
-    return Home.at(tmp_path / "home")
-
-
-def rows(home, *arguments):
-    return list(map(json.loads, cli(*arguments, "--home", home.root, "--format", "jsonl").stdout.splitlines()))
+    return format_1_home(tmp_path)
 
 
 def test_its_releases_are_read_compared_and_switched(home):

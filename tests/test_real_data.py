@@ -10,8 +10,8 @@ import pytest
 
 from benchmarks.accuracy import load_labels
 from benchmarks.scoring import figures, pair_up
+from claimbase.extraction.model.confidence import CALIBRATED_FIELDS
 from claimbase.readers import load_text, parse, read_path
-from claimbase.reading.confidence import CALIBRATED_FIELDS
 from claimbase.text.normalize import normalize
 from tests.dedup.test_versions import merged
 from tests.helpers import ROOT, cli, published, run

@@ -2,6 +2,8 @@
 
 import importlib
 import inspect
+import subprocess
+import sys
 from functools import reduce
 
 import pytest
@@ -34,3 +36,11 @@ def test_python_names(module_name):
             named = named[len(inherited) :]
             assert [p.name for p in named[: len(released)]] == released, name
             assert all(p.default is not p.empty for p in named[len(released) :]), name
+
+
+def test_an_old_path_gives_the_same_classes():
+    script = "import claimbase.reading.model as a, claimbase.extraction.model.runtime as b; assert a is b; "
+    script += "from claimbase import tables, ids; from claimbase.claims.claim import Claim; import claimbase; "
+    subprocess.run([sys.executable, "-c", script + "assert Claim is claimbase.Claim"], check=True)
+    with pytest.raises(ModuleNotFoundError):
+        importlib.import_module("claimbase.reading.nonesuch")

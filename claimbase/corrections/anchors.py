@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from claimbase import ids
-from claimbase.corrections.correction import Correction, Outcome, stale
 from claimbase.corrections.numbers import find_written, numbers_of
 from claimbase.dedup.fingerprint import fingerprint
+from claimbase.schema import ids
+from claimbase.schema.correction import Correction, Outcome, stale
 from claimbase.text.places import Place, PlacedText, Span
 
 GONE = "its abstract is not in the input, or has been revised"

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from claimbase import ids
-from claimbase.claims.constraints import broken_constraints
-from claimbase.claims.values import stored_values
 from claimbase.corrections.anchors import Located
-from claimbase.corrections.correction import ADDED_RULE, Correction, Outcome, Status, stale
 from claimbase.corrections.numbers import numbers_of
 from claimbase.corrections.values import SETTABLE, format_value, is_same, parse_value
-from claimbase.errors import ClaimbaseError
-from claimbase.names.aliases import Aliases
-from claimbase.names.keys import KEY_COLUMNS
-from claimbase.reading.fields import PHRASES
-from claimbase.reading.polarity import is_favourable
+from claimbase.extraction.model.polarity import is_favourable
+from claimbase.extraction.names.aliases import Aliases
+from claimbase.extraction.names.keys import keys_of
+from claimbase.extraction.numbers.values import stored_values
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema import ids
+from claimbase.schema.claim import PHRASES
+from claimbase.schema.constraints import broken_constraints
+from claimbase.schema.correction import ADDED_RULE, Correction, Outcome, Status, stale
+from claimbase.schema.tables import CLAIMS
 from claimbase.text.places import Place, PlacedText, Span
 
 Row = dict[str, Any]
@@ -117,8 +118,10 @@ class Corrector:
 
     def new_claim(self, span: Span, given: Row) -> Row:
         """The number is parsed where it can be. Raises `ClaimbaseError` if `given` says too little, or cannot hold."""
-        claim: Row = dict.fromkeys(SETTABLE) | {"bound": "exact", "stance": "result"}
+        claim: Row = {column.name: column.default for column in CLAIMS.columns}
         claim |= {
+            "bound": "exact",
+            "stance": "result",
             "claim_id": ids.claim_id(ids.abstract_id(self.text.raw_text), *span),
             "raw_start": span[0],
             "raw_end": span[1],
@@ -163,7 +166,7 @@ class Corrector:
         if any(row[name] != claim[name] for name in ("family", "direction", "metric")):
             around = sentence[:start][-_AROUND:], sentence[end:][:_AROUND]
             imply(favourable=is_favourable(row["family"], row["direction"], row["metric"] or "", *around))
-        imply(**{key: make(row[name], self.aliases) for key, (name, make) in KEY_COLUMNS.items() if name in given})
+        imply(**keys_of(given, self.aliases))
         if broken := broken_constraints(row):
             raise ClaimbaseError(f"the claim would break the rule that {' and that '.join(broken)}")
         return row | {"corrected": True}

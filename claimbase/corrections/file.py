@@ -9,14 +9,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from claimbase.corrections.correction import HEADER, VERSION_ACTIONS, Action, Correction
 from claimbase.corrections.values import parse_value
-from claimbase.disk import write_text
-from claimbase.errors import ClaimbaseError, listed
+from claimbase.plumbing.disk import write_text
+from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.plumbing.spreadsheets import as_text_cell, from_text_cell
 from claimbase.readers.record import UnreadableError
 from claimbase.readers.table import HEADER_SEARCH_ROWS
 from claimbase.readers.text import Text
-from claimbase.spreadsheets import as_text_cell, from_text_cell
+from claimbase.schema.correction import HEADER, VERSION_ACTIONS, Action, Correction
 
 MAX_BYTES = 2**25
 _DELIMITERS = ",;\t|"
@@ -38,7 +38,7 @@ class CorrectionsFile:
     rows: list[tuple[Correction | None, list[str]]] = field(default_factory=list)
 
     @classmethod
-    def read(cls, path: Path) -> "CorrectionsFile":
+    def read(cls, path: Path, encoding: str = "") -> "CorrectionsFile":
         """Raises `ClaimbaseError` with each faulty line: going on without one would publish a row known to be wrong."""
         try:
             with path.open("rb") as stream:
@@ -47,7 +47,7 @@ class CorrectionsFile:
                 raise UnreadableError(f"it is over the limit of {MAX_BYTES // 2**20} MiB.")
             if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise UnreadableError("it is a workbook. Save it as CSV.")
-            text = Text(io.BytesIO(content)).whole()
+            text = Text(io.BytesIO(content), encoding).whole()
         except FileNotFoundError:
             return cls(path)
         except (OSError, UnreadableError) as error:

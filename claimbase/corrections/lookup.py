@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from claimbase import ids
 from claimbase.corrections.anchors import Copies, Located, claim_id_of, claim_spans, copy_keys_of
-from claimbase.corrections.correction import Correction
 from claimbase.dedup.fingerprint import fingerprint
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema import ids
+from claimbase.schema.correction import Correction
 from claimbase.text.places import PlacedText, Span
 
 _ABSTRACT_OF = {

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from claimbase.claims.candidates import Candidate, find_candidates
-from claimbase.claims.extraction import raw_span_of
+from claimbase.extraction.extractor import raw_span_of
+from claimbase.extraction.numbers.candidates import Candidate, find_candidates
 from claimbase.text.normalize import normalize
 from claimbase.text.places import PlacedText, Span
 

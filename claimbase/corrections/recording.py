@@ -7,19 +7,19 @@ from functools import cached_property
 
 from filelock import FileLock
 
-from claimbase import ids
-from claimbase.claims.extraction import Extractor
 from claimbase.corrections.anchors import Located, claim_id_of, copy_key
 from claimbase.corrections.claims import Corrector, Row
-from claimbase.corrections.correction import VERSION_ACTIONS, Action, Correction
 from claimbase.corrections.file import CorrectionsFile
 from claimbase.corrections.lookup import Abstract, Lookup
 from claimbase.corrections.numbers import find_written
 from claimbase.corrections.values import SETTABLE, format_value
-from claimbase.errors import ClaimbaseError
+from claimbase.extraction.extractor import Extractor
+from claimbase.extraction.names.keys import KEY_COLUMNS
 from claimbase.home import Home
-from claimbase.names.keys import KEY_COLUMNS
-from claimbase.settings import extractor_paths
+from claimbase.home.settings import extractor_paths, load_settings
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema import ids
+from claimbase.schema.correction import VERSION_ACTIONS, Action, Correction
 from claimbase.text.places import Span
 from claimbase.warehouse.query import connect
 from claimbase.warehouse.releases import demand_known_format
@@ -41,7 +41,7 @@ def recording(home: Home) -> Iterator["Recorder"]:
     demand_known_format(home)
     home.demand_writable()
     with connect(home) as connection, FileLock(home.root / ".corrections-lock"):
-        file = CorrectionsFile.read(home.corrections_file)
+        file = CorrectionsFile.read(home.corrections_file, load_settings(home).encoding)
         yield Recorder(home, file, Lookup(home, connection, file.corrections))
 
 

@@ -4,11 +4,10 @@ import math
 import re
 from typing import Any
 
-from claimbase.errors import ClaimbaseError
-from claimbase.tables import CLAIMS
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.tables import CLAIMS
 
-_NAMES = CLAIMS.schema.names()
-SETTABLE = {c.name: c for c in CLAIMS.columns[_NAMES.index("kind") : _NAMES.index("confidence")]}
+SETTABLE = {column.name: column for column in CLAIMS.columns if column.is_correctable}
 _TRUE = ("true", "yes", "1", "wahr", "vrai", "verdadero")
 _FALSE = ("false", "no", "0", "falsch", "faux", "falso")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?", re.IGNORECASE | re.ASCII)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from claimbase.tables import METADATA
+from claimbase.schema.tables import ABSTRACTS, METADATA
 
 # Copies and versions are both ranked by these.
 YEAR = pl.coalesce(pl.col("date").dt.year(), "year")
@@ -10,7 +10,10 @@ METADATA_COUNT = pl.sum_horizontal(pl.col(column.name).is_not_null() for column 
 
 
 def merge_copies(parsed: pl.DataFrame, normalized: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The `records` table, and `abstracts` without papers, in the order of the input. Neither needs or gets a text."""
+    """The `records` table, and `abstracts` without papers, in the order of the input. Neither needs or gets a text.
+
+    `normalized` has been joined to `parsed`, and so has its rows in the same order.
+    """
     records = parsed.with_columns(normalized["fingerprint"], normalized["reason"])
     survivors = _survivors(records).select("fingerprint", abstract_id="text_id", survivor="record_id")
     found = records.select("fingerprint").join(survivors, on="fingerprint", how="left", maintain_order="left")
@@ -21,7 +24,7 @@ def merge_copies(parsed: pl.DataFrame, normalized: pl.DataFrame) -> tuple[pl.Dat
         .then(pl.lit("kept"))
         .otherwise(pl.lit("copy"))
     )
-    abstracts = records.select("outcome", "abstract_id", "record_id", *(column.name for column in METADATA))
+    abstracts = records.select("outcome", *(name for name in ABSTRACTS.schema if name in records.columns))
     return records.drop("fingerprint", "text_id"), abstracts.filter(outcome="kept").drop("outcome")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from itertools import starmap
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, NamedTuple
 
 from claimbase.readers import archives, limits, objects, parquet, spreadsheet, unsupported
 from claimbase.readers.columns import Columns
@@ -22,15 +22,29 @@ OnProgress = Callable[[int, float], None]
 _RECORDS_PER_REPORT = 100
 
 
+class _Source(NamedTuple):
+    """What holds for a file on disk and for all that is packed in it."""
+
+    columns: Columns
+    encoding: str
+    budget: limits.Budget
+
+
 def stream_path(
-    path: Path, file: str | None = None, columns: Columns | None = None, on_progress: OnProgress | None = None
+    path: Path,
+    file: str | None = None,
+    columns: Columns | None = None,
+    on_progress: OnProgress | None = None,
+    encoding: str = "",
 ) -> Iterator[Reading]:
     """The file, or each file in it if it is a zip, without holding its records in memory."""
     try:
         with path.open("rb") as opened:
             stream = opened if opened.seekable() else io.BytesIO(opened.read())
             size = stream.seek(0, io.SEEK_END)
-            for report, records in _unpack(stream, file or str(path), columns or Columns(), limits.Budget(size), 0):
+            for report, records in _unpack(
+                stream, file or str(path), _Source(columns or Columns(), encoding, limits.Budget(size)), 0
+            ):
                 yield report, _reported(records, on_progress, stream, size) if on_progress else records
     except OSError as error:
         yield _unreadable(file or str(path), f"{error.strerror}.")
@@ -41,10 +55,12 @@ def read_path(path: Path, file: str | None = None, columns: Columns | None = Non
     return starmap(_collected, stream_path(path, file, columns))
 
 
-def read_stream(stream: IO[bytes], file: str, columns: Columns | None = None) -> Iterator[ParsedFile]:
+def read_stream(
+    stream: IO[bytes], file: str, columns: Columns | None = None, encoding: str = ""
+) -> Iterator[ParsedFile]:
     """As `read_path`, for a stream that can seek."""
-    budget = limits.Budget(stream.seek(0, io.SEEK_END))
-    return starmap(_collected, _unpack(stream, file, columns or Columns(), budget, depth=0))
+    source = _Source(columns or Columns(), encoding, limits.Budget(stream.seek(0, io.SEEK_END)))
+    return starmap(_collected, _unpack(stream, file, source, depth=0))
 
 
 def parse(content: bytes, file: str, columns: Columns | None = None) -> ParsedFile:
@@ -77,45 +93,47 @@ def source_id(record: Record, file: str, ordinal: int) -> str:
     return record.source_id or f"{PurePath(file).name}#{ordinal}"
 
 
-def _unpack(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budget, depth: int) -> Iterator[Reading]:
+def _unpack(stream: IO[bytes], file: str, source: _Source, depth: int) -> Iterator[Reading]:
     try:
         head = archives.peek(stream, 2**12)
         if not head.startswith((archives.GZIP_SIGNATURE, *archives.ZIP_SIGNATURES)):
-            yield _read(stream, head, file, columns, budget)
+            yield _read(stream, head, file, source)
         elif depth > limits.MAX_NESTED_ARCHIVES:
             raise UnreadableError(f"its archives are nested over {limits.MAX_NESTED_ARCHIVES} deep. Unpack it first.")
         elif head.startswith(archives.GZIP_SIGNATURE):
-            yield from _unpack(archives.gunzipped(stream, budget), file, columns, budget, depth + 1)
+            yield from _unpack(archives.gunzipped(stream, source.budget), file, source, depth + 1)
         else:
-            yield from _unzip(archives.in_memory(stream), file, columns, budget, depth + 1)
+            yield from _unzip(archives.in_memory(stream), file, source, depth + 1)
     except UnreadableError as error:
         yield _unreadable(file, str(error))
 
 
-def _unzip(stream: IO[bytes], file: str, columns: Columns, budget: limits.Budget, depth: int) -> Iterator[Reading]:
-    archive = archives.open_zip(stream, budget)
+def _unzip(stream: IO[bytes], file: str, source: _Source, depth: int) -> Iterator[Reading]:
+    archive = archives.open_zip(stream, source.budget)
     if "xl/workbook.xml" in archive.namelist():
-        yield _parsed(file, "xlsx", spreadsheet.read(spreadsheet.xlsx_sheets(stream), columns))
+        yield _parsed(file, "xlsx", spreadsheet.read(spreadsheet.xlsx_sheets(stream), source.columns))
         return
     unsupported.refuse_document(archive)
     if not (members := list(archives.members(archive))):
         raise UnreadableError("it is a zip with no file in it. Export it again.")
     for name, member in members:
         try:
-            yield from _unpack(archives.open_member(archive, member), f"{file}/{name}", columns, budget, depth)
+            yield from _unpack(archives.open_member(archive, member), f"{file}/{name}", source, depth)
         except UnreadableError as error:
             yield _unreadable(f"{file}/{name}", str(error))
 
 
-def _read(stream: IO[bytes], head: bytes, file: str, columns: Columns, budget: limits.Budget) -> Reading:
+def _read(stream: IO[bytes], head: bytes, file: str, source: _Source) -> Reading:
     unsupported.refuse_by_signature(head)
     if head.startswith(parquet.SIGNATURE) and not head[4:5].decode("latin-1").isprintable():
-        return _parsed(file, "parquet", objects.read(parquet.rows(archives.in_memory(stream), budget), columns))
+        return _parsed(
+            file, "parquet", objects.read(parquet.rows(archives.in_memory(stream), source.budget), source.columns)
+        )
     if head.startswith(spreadsheet.XLS_SIGNATURE):
-        return _parsed(file, "xls", spreadsheet.read(spreadsheet.xls_sheets(stream), columns))
-    text = Text(stream)
+        return _parsed(file, "xls", spreadsheet.read(spreadsheet.xls_sheets(stream), source.columns))
+    text = Text(stream, source.encoding)
     suffix = PurePath(PurePath(file).name.lower().removesuffix(".gz")).suffix
-    return _parsed(file, *read_text(text, suffix, columns), text.encoding)
+    return _parsed(file, *read_text(text, suffix, source.columns), text.encoding)
 
 
 def _parsed(file: str, format_name: str, records: Iterable[Record], encoding: Encoding | None = None) -> Reading:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from claimbase.discovery import is_ignored
+from claimbase.plumbing.disk import is_ignored
 from claimbase.readers.limits import Budget, check_unpacked, check_whole
 from claimbase.readers.record import UnreadableError
 

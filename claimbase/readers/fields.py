@@ -3,12 +3,12 @@
 import datetime
 import re
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import get_args
 
 from claimbase.readers.dates import AmbiguousDateError, date_in, year_in
 from claimbase.readers.record import Record
+from claimbase.schema.values import FieldName
 
-FieldName = Literal["abstract", "id", "title", "venue", "year", "date", "status", "area", "doi", "url"]
 FIELDS: tuple[str, ...] = get_args(FieldName)
 Fields = Mapping[str, object]
 

@@ -2,9 +2,8 @@
 
 import datetime
 from dataclasses import dataclass
-from typing import Literal
 
-SkipReason = Literal["heading", "no_abstract", "placeholder", "too_long", "malformed"]
+from claimbase.schema.values import SkipReason
 
 FORMAT_CURE = "Export the abstracts as CSV, RIS, BibTeX, JSON or plain text."
 MAY_BE_CUT_SHORT = "the last record has no end mark, so the file may be cut short"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from claimbase.readers import limits
-from claimbase.readers.encoding import detect_encoding
+from claimbase.readers.encoding import ENCODING_CURE, detect_encoding
 from claimbase.readers.record import UnreadableError
 
 _HEAD_LENGTH = 2**20
@@ -15,8 +15,8 @@ _FENCED = re.compile(r"(\s*)```[\w-]*[ \t]*(\n.*\n)```\s*", re.DOTALL)
 
 
 class Text:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self.encoding = detect_encoding(stream)
+    def __init__(self, stream: IO[bytes], encoding: str = "") -> None:
+        self.encoding = detect_encoding(stream, encoding)
         self._stream = stream
         self._size = stream.seek(0, io.SEEK_END)
         with self._decoded() as text:
@@ -60,6 +60,11 @@ class Text:
         text = io.TextIOWrapper(self._stream, self.encoding.name, self.encoding.errors)
         try:
             yield text
+        except UnicodeError as error:
+            near = f"near byte {self._stream.tell():,}"
+            raise UnreadableError(
+                f"it starts in {self.encoding.name}, but is not so {near}. {ENCODING_CURE}"
+            ) from error
         finally:
             if not self._stream.closed:
                 text.detach()  # or it would close the stream

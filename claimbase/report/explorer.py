@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from duckdb import DuckDBPyConnection
 
-from claimbase.tables import CLAIMS, METADATA
+from claimbase.schema.tables import CLAIMS, METADATA
 from claimbase.text.places import PlacedText
 
 MOST_CLAIMS = 30_000

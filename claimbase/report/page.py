@@ -13,13 +13,13 @@ from markupsafe import Markup
 
 from claimbase.report.charts import charts_of
 from claimbase.report.explorer import explorer_data
-from claimbase.staging import Validation
-from claimbase.tables import CLAIMS
+from claimbase.schema.tables import CLAIMS
 from claimbase.warehouse.database import open_bounded
 from claimbase.warehouse.datapackage import CAVEAT
 from claimbase.warehouse.diff import Diff
 from claimbase.warehouse.releases import REPORT_NAME, Release
 from claimbase.warehouse.summary import summarize
+from claimbase.warehouse.validation import Validation
 
 _SCRIPTS = ("claims.js", "explorer.js", "chart.js/chart.umd.min.js", "plots.js")
 

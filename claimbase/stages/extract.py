@@ -7,37 +7,27 @@ from functools import partial
 
 import polars as pl
 
-from claimbase import ids
-from claimbase.batches import batch_spans
+from claimbase.cache.batches import batch_spans
+from claimbase.cache.provenance import code_digest
+from claimbase.cache.shards import KEY, ShardCache
 from claimbase.dedup.versions.matches import match_claims
-from claimbase.errors import ClaimbaseError, listed
+from claimbase.extraction.model.runtime import ModelFiles
+from claimbase.extraction.names.aliases import Aliases, load_aliases
+from claimbase.extraction.names.keys import KEY_COLUMNS
 from claimbase.home import Home
-from claimbase.names.aliases import Aliases, load_aliases
-from claimbase.names.keys import KEY_COLUMNS
-from claimbase.provenance import code_digest
-from claimbase.reading.model import ModelFiles
-from claimbase.settings import extractor_paths
-from claimbase.shards.cache import KEY, ShardCache
-from claimbase.shards.functions import CLAIM_FIELDS, extract_shard
-from claimbase.shards.workers import Workers
-from claimbase.stages.correcting import ClaimCorrections
-from claimbase.stages.corrections import stale_corrections
+from claimbase.home.settings import extractor_paths
+from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.schema import ids
+from claimbase.schema.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, CORRECTIONS, NORMALIZED_RECORDS, RECORDS
+from claimbase.stages.apply_corrections import ClaimCorrections
 from claimbase.stages.effort import Effort
 from claimbase.stages.inputs import load_plan
+from claimbase.stages.read_corrections import stale_corrections
+from claimbase.stages.shard_functions import CLAIM_FIELDS, extract_shard
 from claimbase.stages.sharded import fill_cache
-from claimbase.staging import Staging
-from claimbase.tables import (
-    ABSTRACTS,
-    CLAIM_MATCHES,
-    CLAIMS,
-    CORRECTIONS,
-    NORMALIZED_RECORDS,
-    PARSED_CORRECTIONS,
-    PARSED_RECORDS,
-    RECORDS,
-)
+from claimbase.stages.store import Staging
+from claimbase.workers.local import Workers
 
-_SOURCES = [ABSTRACTS, RECORDS, PARSED_RECORDS, NORMALIZED_RECORDS, PARSED_CORRECTIONS]
 _CACHED = pl.Schema({name: CLAIMS.schema[name] for name in CLAIM_FIELDS})
 
 logger = logging.getLogger(__name__)
@@ -45,12 +35,14 @@ logger = logging.getLogger(__name__)
 
 def build_claims(home: Home, workers: Workers) -> Effort:
     """Stages `claims`, in the order of `abstracts` and then of the text, `claim_matches` and `corrections`."""
+    logger.info("Extracting claims")
     staging, paths = Staging.of(home), extractor_paths(home)
     model = ModelFiles.read(paths["model"]) if "model" in paths else None
     aliases = load_aliases(paths.get("aliases"))
-    recipe = ids.digest(f"{code_digest()}{model and model.digest}")
+    code = code_digest("claimbase.stages.shard_functions.extract_raw_shard")  # the cached claims rest on both steps
+    recipe = ids.digest(f"{code}{model and model.digest}")
     settings = ids.digest(f"{recipe}{aliases}")
-    if staging.is_fresh([CLAIMS, CLAIM_MATCHES, CORRECTIONS], _SOURCES, settings):
+    if staging.is_done("claims", settings):
         effort = Effort("texts", reused=staging.height(ABSTRACTS), is_rebuilt=False)
     else:
         cache = ShardCache(home.cache / "claims", recipe, _CACHED)
@@ -65,9 +57,10 @@ def build_claims(home: Home, workers: Workers) -> Effort:
 
 
 def _extract(staging: Staging, cache: ShardCache, workers: Workers, model: ModelFiles | None) -> Effort:
+    with_plain_text = staging.joiner(NORMALIZED_RECORDS, ["text", "offset_map"])
+
     def read(*span: int) -> pl.DataFrame:
-        raw = staging.read(RECORDS, ["abstract_id", "raw_text"], *span)
-        return raw.hstack(staging.read(NORMALIZED_RECORDS, ["text", "offset_map"], *span))
+        return with_plain_text(staging.read(RECORDS, ["record_id", "abstract_id", "raw_text"], *span)).drop("record_id")
 
     outcomes = staging.read(RECORDS, ["abstract_id", "outcome"])
     text_ids = outcomes.select(pl.when(outcome="kept").then("abstract_id")).to_series()
@@ -83,10 +76,10 @@ def _write(staging: Staging, cache: ShardCache, aliases: Aliases, settings: str)
         return claims if aliases == load_aliases() else _rekeyed(claims, aliases)
 
     corrections = ClaimCorrections.of(staging, abstracts, aliases, extracted)
-    staging.write(CLAIMS, map(corrections.apply, batches, extracted()), _SOURCES, settings)
-    staging.write(CORRECTIONS, [corrections.table()], _SOURCES, settings)
+    staging.write(CLAIMS, map(corrections.apply, batches, extracted()), settings=settings)
+    staging.write(CORRECTIONS, [corrections.table()], settings=settings)
     revised = abstracts.filter(~pl.col("is_primary"))["paper_id"].unique().sort()
-    staging.write(CLAIM_MATCHES, _matches(staging, revised), _SOURCES, settings)
+    staging.write(CLAIM_MATCHES, _matches(staging, revised), settings=settings)
     cache.prune(abstracts["abstract_id"])
 
 

@@ -7,21 +7,24 @@ from pathlib import Path
 import polars as pl
 from pydantic import BaseModel
 
-from claimbase import ids
-from claimbase.discovery import demand_existing, find_files, signature_of
-from claimbase.disk import sha256_of
-from claimbase.errors import ClaimbaseError, listed
+from claimbase.cache.provenance import folder_digest
 from claimbase.home import SAMPLE, Home
-from claimbase.provenance import folder_digest
-from claimbase.settings import extractor_paths, load_settings
-from claimbase.shards import Workers
-from claimbase.shards.functions import warm_up
+from claimbase.home.settings import load_settings
+from claimbase.plumbing.disk import sha256_of
+from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.schema import ids
+from claimbase.schema.tables import RAW_FILES, RECORDS
+from claimbase.sources.discovery import demand_existing, find_files, signature_of
+from claimbase.sources.suites import user_suites
+from claimbase.sources.versions import input_versions, row_settings
 from claimbase.stages.effort import Effort
-from claimbase.staging import Staging
-from claimbase.tables import RAW_FILES, RECORDS
+from claimbase.stages.shard_functions import warm_up
+from claimbase.stages.store import Staging
 from claimbase.warehouse.manifest import RunSettings, input_digest
 from claimbase.warehouse.releases import Release, current_release
 from claimbase.warehouse.rollback import Hold
+from claimbase.warehouse.upgrade import scan_table
+from claimbase.workers import Workers
 
 _BYTES_PER_TEXT = 2000
 
@@ -61,11 +64,12 @@ def build_raw_files(
 ) -> Effort:
     """Stages `raw_files`, and the plan beside it. Every run hashes every file: a time stamp proves nothing."""
     staging = Staging.of(home)
+    user_suites(home)  # one that is misnamed is better refused now than after the extraction
     files, plan = choose_inputs(home, paths, replace=replace, allow_removed=allow_removed, strict=strict, force=force)
     if plan.is_sample:
         logger.info("This home has had no input yet, so it gets the packaged sample of invented abstracts")
     staging.save(RAW_FILES, plan)
-    before = staging.read(RAW_FILES).rows() if staging.is_fresh([RAW_FILES], []) else []
+    before = staging.read(RAW_FILES).rows() if staging.is_done("raw_files") else []
     new = [home.locate(file) for file, sha256 in set(files.rows()).difference(before) if sha256]
     workers.prepare(sum(path.stat().st_size for path in new if path.exists()) // _BYTES_PER_TEXT, warm_up)
     if is_rebuilt := files.rows() != before:
@@ -120,12 +124,10 @@ def choose_inputs(
 
 
 def _run_settings(home: Home) -> RunSettings:
-    settings = load_settings(home)
+    model = load_settings(home).model
     return RunSettings(
-        prefer=settings.prefer,
-        columns={str(field): names for field, names in settings.columns.items()},
-        model=settings.model,
-        model_digest=folder_digest(home.locate(settings.model)) if settings.model else None,
+        **row_settings(home),
+        model_digest=folder_digest(home.locate(model)) if model else None,
         aliases_sha256=sha256_of(home.aliases_file),
         corrections_sha256=sha256_of(home.corrections_file),
     )
@@ -133,7 +135,7 @@ def _run_settings(home: Home) -> RunSettings:
 
 def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
     try:
-        records = pl.scan_parquet(release.folder / f"{RECORDS.name}.parquet", glob=False)
+        records = scan_table(release.folder, RECORDS)
         useful = set(records.filter(pl.col("outcome") != "skipped").select("file").unique().collect()["file"])
     except (OSError, pl.exceptions.PolarsError):  # a damaged release must not stop the run that replaces it
         useful = set()
@@ -145,7 +147,7 @@ def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
 
 
 def run_signature(home: Home, files: list[Path]) -> str:
-    """Changes when the input files do, or the home's corrections, column names, ranking, aliases or model."""
+    """Changes with the input files, or with any file or setting of the home that a run reads."""
     return with_corrections(_sources_signature(home, files), sha256_of(home.corrections_file))
 
 
@@ -155,9 +157,8 @@ def with_corrections(sources_signature: str, sha256: str | None) -> str:
 
 
 def _sources_signature(home: Home, files: list[Path]) -> str:
-    settings = load_settings(home)
-    stamps = signature_of([*files, *find_files(extractor_paths(home).values())])
-    return ids.digest(f"{stamps}{settings.columns}{settings.prefer}")
+    versions = input_versions(home, files) | {"corrections_csv": None}
+    return ids.digest(repr((versions, signature_of(find_files([home.expectations])))))
 
 
 def load_plan(staging: Staging) -> InputPlan:

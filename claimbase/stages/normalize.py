@@ -1,37 +1,43 @@
 """Records to plain text."""
 
+import logging
 from collections.abc import Iterator
 from functools import partial
 
 import polars as pl
 
-from claimbase.batches import batch_spans
-from claimbase.errors import ClaimbaseError
+from claimbase.cache.batches import batch_spans
+from claimbase.cache.provenance import code_digest
+from claimbase.cache.shards import KEY, ShardCache
 from claimbase.home import Home
-from claimbase.provenance import code_digest
-from claimbase.shards.cache import KEY, ShardCache
-from claimbase.shards.functions import normalize_shard
-from claimbase.shards.workers import Workers
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.tables import NORMALIZED_RECORDS, PARSED_RECORDS
 from claimbase.stages.effort import Effort
+from claimbase.stages.shard_functions import normalize_shard
 from claimbase.stages.sharded import fill_cache
-from claimbase.staging import Staging
-from claimbase.tables import NORMALIZED_RECORDS, PARSED_RECORDS
+from claimbase.stages.store import Staging
+from claimbase.workers.local import Workers
 
 _CACHED = pl.Schema(list(NORMALIZED_RECORDS.schema.items())[1:])
+
+logger = logging.getLogger(__name__)
 
 
 def build_normalized_records(home: Home, workers: Workers) -> Effort:
     """Stages `normalized_records`. Input without a single abstract is refused."""
+    logger.info("Normalizing records")
     staging = Staging.of(home)
-    is_fresh = staging.is_fresh([NORMALIZED_RECORDS], [PARSED_RECORDS])
+    is_fresh = staging.is_done("normalized_records")
     records = staging.read(PARSED_RECORDS, ["record_id", KEY, "reason"])
     if is_fresh:
         effort = Effort("texts", reused=records[KEY].drop_nulls().n_unique(), is_rebuilt=False)
     else:
-        cache = ShardCache(home.cache / "texts", code_digest(), _CACHED)
+        cache = ShardCache(
+            home.cache / "texts", code_digest("claimbase.stages.shard_functions.normalize_shard"), _CACHED
+        )
         read = partial(staging.read, PARSED_RECORDS, [KEY, "raw_text"])
         effort = fill_cache(cache, records[KEY], read, workers, normalize_shard)
-        staging.write(NORMALIZED_RECORDS, _normalized(records, cache), [PARSED_RECORDS])
+        staging.write(NORMALIZED_RECORDS, _normalized(records, cache))
         cache.prune(records[KEY])
     _demand_an_abstract(staging)
     return effort

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home
-from claimbase.progress import Progress
+from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.plumbing.progress import Progress
 from claimbase.readers.report import FileReport
+from claimbase.schema.tables import FILES, PARSED_RECORDS, RAW_FILES
 from claimbase.stages.effort import Effort
 from claimbase.stages.inputs import InputPlan, ProtectedFile, load_plan, removal_error
 from claimbase.stages.parsed_files import CachedFile, FileCache
-from claimbase.staging import Staging
-from claimbase.tables import FILES, PARSED_RECORDS, RAW_FILES
+from claimbase.stages.store import Staging
 
 logger = logging.getLogger(__name__)
 
 
 def build_records(home: Home) -> Effort:
-    """Stages `files` and `parsed_records`."""
+    logger.info("Reading files")
     staging, cache = Staging.of(home), FileCache(home)
-    is_fresh = staging.is_fresh([PARSED_RECORDS, FILES], [RAW_FILES], cache.settings)
+    is_fresh = staging.is_done("records", cache.settings)
     raw_files = staging.read(RAW_FILES)
     files, progress = [], Progress("files", raw_files.height)
     for file, sha256 in raw_files.iter_rows():
@@ -31,8 +31,8 @@ def build_records(home: Home) -> Effort:
     _check([report for file in files for report in file.reports], unreadable_files(table), load_plan(staging))
     is_rebuilt = not (is_fresh and table.equals(staging.read(FILES)))
     if is_rebuilt:
-        staging.write(PARSED_RECORDS, _records(files), [RAW_FILES], cache.settings)
-        staging.write(FILES, [table], [RAW_FILES], cache.settings)
+        staging.write(PARSED_RECORDS, _records(files), settings=cache.settings)
+        staging.write(FILES, [table], settings=cache.settings)
     cache.prune(files)
     reused = sum(file.is_reused for file in files)
     return Effort("files", reused, len(files) - reused, is_rebuilt)

@@ -1,4 +1,4 @@
-"""Each input file's records, kept in the cache for as long as the file, the code and the column names stay the same."""
+"""Each input file's records, kept in the cache while the file, the readers and their settings stay the same."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,18 +8,19 @@ from pathlib import Path
 import polars as pl
 from pydantic import BaseModel, ValidationError
 
-from claimbase import ids, readers
-from claimbase.batches import BATCH_ROWS, batch_spans, write_parquet
-from claimbase.disk import remove_all_but, sha256_of, write_text
-from claimbase.errors import ClaimbaseError
+from claimbase import readers
+from claimbase.cache.batches import BATCH_ROWS, batch_spans, write_parquet
+from claimbase.cache.provenance import code_digest
 from claimbase.home import Home
-from claimbase.progress import Progress
-from claimbase.provenance import code_digest
+from claimbase.home.settings import load_settings
+from claimbase.plumbing.disk import remove_all_but, sha256_of, write_text
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.plumbing.progress import Progress
 from claimbase.readers.columns import Columns
 from claimbase.readers.record import Record
 from claimbase.readers.report import FileReport
-from claimbase.settings import load_settings
-from claimbase.tables import METADATA, PARSED_RECORDS
+from claimbase.schema import ids
+from claimbase.schema.tables import METADATA, PARSED_RECORDS
 
 
 class _Note(BaseModel):
@@ -50,11 +51,13 @@ class FileCache:
     def __init__(self, home: Home) -> None:
         self._home, self._folder = home, home.cache / "files"
         self._folder.mkdir(parents=True, exist_ok=True)
-        mapping = load_settings(home).columns
-        self._columns, self.settings = Columns(mapping), repr(mapping)
+        settings = load_settings(home)
+        self._columns, self._encoding = Columns(settings.columns), settings.encoding
+        self.settings = repr((settings.columns, settings.encoding))
 
     def get(self, file: str, sha256: str | None) -> CachedFile:
-        path = self._folder / f"{ids.digest(repr((file, sha256, code_digest(), self.settings)))}.parquet"
+        key = file, sha256, code_digest(f"{__name__}.FileCache"), self.settings
+        path = self._folder / f"{ids.digest(repr(key))}.parquet"
         if sha256 and (note := _load(path)):
             return CachedFile(file, sha256, note.reports, path, is_reused=True)
         reports: list[FileReport] = []
@@ -70,7 +73,8 @@ class FileCache:
 
     def _read(self, file: str, reports: list[FileReport]) -> Iterator[pl.DataFrame]:
         progress = Progress(f"records of {file}")
-        for report, records in readers.stream_path(self._home.locate(file), file, self._columns, progress.advance):
+        path = self._home.locate(file)
+        for report, records in readers.stream_path(path, file, self._columns, progress.advance, self._encoding):
             reports.append(report)
             rows = (_row(record, report.file, ordinal) for ordinal, record in enumerate(records, 1))
             while batch := list(islice(rows, BATCH_ROWS)):
@@ -89,9 +93,13 @@ def _seal(path: Path, reports: list[FileReport]) -> str:
     return ids.digest(repr((sha256_of(path), reports)))
 
 
-def _row(record: Record, file: str, ordinal: int) -> tuple[object, ...]:
-    metadata = [getattr(record, column.name) for column in METADATA]
-    record_id = ids.record_id(record.raw_text, record.source_id, *metadata)
-    text_id = ids.abstract_id(record.raw_text) if record.raw_text and not record.reason else None
-    source_id = readers.source_id(record, file, ordinal)
-    return record_id, file, ordinal, source_id, *metadata, record.raw_text, record.reason, record.detail, text_id
+def _row(record: Record, file: str, ordinal: int) -> list[object]:
+    """A column that is not made here is the record's field of that name."""
+    made = {
+        "record_id": ids.record_id(record.raw_text, record.source_id, *(getattr(record, c.name) for c in METADATA)),
+        "file": file,
+        "ordinal": ordinal,
+        "source_id": readers.source_id(record, file, ordinal),
+        "text_id": ids.abstract_id(record.raw_text) if record.raw_text and not record.reason else None,
+    }
+    return [made[c.name] if c.name in made else getattr(record, c.name) for c in PARSED_RECORDS.columns]

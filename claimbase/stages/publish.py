@@ -4,15 +4,18 @@ import logging
 from typing import NamedTuple
 
 from claimbase import __version__
-from claimbase.disk import sha256_of, sync, write_text
 from claimbase.home import Home
-from claimbase.settings import load_settings, update_sources
-from claimbase.stages.corrections import corrections_sha256
+from claimbase.home.settings import load_settings, update_sources
+from claimbase.plumbing.disk import sha256_of, sync, write_text
+from claimbase.schema import ids
+from claimbase.schema.tables import PUBLISHED, RAW_FILES, TABLES
+from claimbase.sources.suites import user_suites
 from claimbase.stages.gate import demand_validations
+from claimbase.stages.graph import STAGES
 from claimbase.stages.inputs import load_plan, with_corrections
+from claimbase.stages.read_corrections import corrections_sha256
 from claimbase.stages.release_draft import Draft
-from claimbase.staging import Staging
-from claimbase.tables import PUBLISHED, RAW_FILES, TABLES
+from claimbase.stages.store import Staging
 from claimbase.warehouse.manifest import input_digest, tables_digest
 from claimbase.warehouse.releases import Release, current_release, make_current
 from claimbase.warehouse.retention import all_but_newest, remove_leftovers, remove_releases
@@ -31,15 +34,18 @@ class Publication(NamedTuple):
 
 def publish(home: Home) -> Publication:
     """The caller holds the home's lock."""
+    logger.info("Publishing")
     staging, previous, keep = Staging.of(home), current_release(home), load_settings(home).keep_releases
     sha256 = {name: sha256_of(staging.path(table)) for name, table in TABLES.items()}
-    validations = demand_validations(staging, sha256)
+    validations = demand_validations(staging, sha256, user_suites(home))
     plan, corrections = load_plan(staging), corrections_sha256(staging)
     settings = plan.settings.model_copy(update={"corrections_sha256": corrections})
     files = {staging.path(table).name: sha256[table.name] for table in PUBLISHED}
-    held = Hold.of(home).repeated_by(input_digest(staging.read(RAW_FILES).rows(), settings), tables_digest(files))
+    source = input_digest(staging.read(RAW_FILES).rows(), settings)
+    held = Hold.of(home).repeated_by(source, tables_digest(files))
+    form = ids.digest(repr((__version__, STAGES["warehouse"].code_version, PUBLISHED, [v.code for v in validations])))
 
-    if previous and _holds_the_same(previous, files):
+    if previous and _holds_the_same(previous, files, form):
         publication = Publication(previous, is_new=False)
         update_sources(home, plan.add_sources, plan.drop_sources)
     elif previous and held and not plan.force:
@@ -49,7 +55,7 @@ def publish(home: Home) -> Publication:
         remove_leftovers(home)
         try:
             draft = Draft(home.releases / ".draft", previous)
-            manifest = draft.fill(staging, files, validations, settings, is_sample=plan.is_sample)
+            manifest = draft.fill(staging, files, validations, settings, is_sample=plan.is_sample, form=form)
             # Sources first: were the run to die from here on, the next one would only publish again.
             update_sources(home, plan.add_sources, plan.drop_sources)
             release = Release(draft.folder.rename(home.releases / manifest.id), manifest)
@@ -57,7 +63,8 @@ def publish(home: Home) -> Publication:
             remove_leftovers(home)
         sync(home.releases)
         make_current(home, release)
-        lift_hold(home)
+        if plan.force or not previous or _has_other_input(previous, source, files):
+            lift_hold(home)
         publication = Publication(release, is_new=True)
     write_text(home.published_signature, with_corrections(plan.signature, corrections))
     if keep and (old := all_but_newest(home, keep)):
@@ -66,7 +73,13 @@ def publish(home: Home) -> Publication:
     return publication
 
 
-def _holds_the_same(release: Release, files: dict[str, str | None]) -> bool:
-    manifest = release.manifest
-    is_same = manifest.tables_digest == tables_digest(files) and manifest.claimbase_version == __version__
-    return is_same and release.is_intact()
+def _holds_the_same(release: Release, files: dict[str, str | None], form: str) -> bool:
+    return (release.manifest.tables_digest, release.manifest.form) == (
+        tables_digest(files),
+        form,
+    ) and release.is_intact()
+
+
+def _has_other_input(release: Release, source: str, files: dict[str, str | None]) -> bool:
+    """A release that only an upgrade or a suite has made new does not end a rollback."""
+    return release.manifest.input_digest != source and release.manifest.tables_digest != tables_digest(files)

@@ -10,20 +10,22 @@ from pathlib import Path
 
 import polars as pl
 
-from claimbase import __version__, ids
-from claimbase.batches import height_of
-from claimbase.disk import sha256_of, sync
-from claimbase.errors import ClaimbaseError
-from claimbase.provenance import code_versions, source_digest
+from claimbase import __version__
+from claimbase.cache.batches import height_of
+from claimbase.cache.provenance import code_versions, source_digest
+from claimbase.plumbing.disk import sha256_of, sync
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.report.page import write_report
-from claimbase.staging import Staging, Validation
-from claimbase.tables import ABSTRACTS, FILES, PUBLISHED
+from claimbase.schema import ids
+from claimbase.schema.tables import ABSTRACTS, FILES, PUBLISHED
+from claimbase.stages.store import Staging
 from claimbase.warehouse.database import build_database
 from claimbase.warehouse.datapackage import DATAPACKAGE_NAME, describe
 from claimbase.warehouse.diff import Diff, compare_releases
 from claimbase.warehouse.drift import drift_warnings
 from claimbase.warehouse.manifest import FORMAT_VERSION, MANIFEST_NAME, Code, InputFile, Manifest, RunSettings
 from claimbase.warehouse.releases import DATABASE_NAME, Release
+from claimbase.warehouse.validation import UserValidation, Validation
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +43,7 @@ class Draft:
         settings: RunSettings,
         *,
         is_sample: bool,
+        form: str | None = None,
     ) -> Manifest:
         """`tables` has the hash of each Parquet file. When this returns, all files are read-only and on the disk."""
         self.folder.mkdir(parents=True)
@@ -49,17 +52,21 @@ class Draft:
         build_database(self.folder / DATABASE_NAME, self.folder)
         diff = self._diff()
         manifest = self._manifest(tables, settings, is_sample=is_sample)
+        manifest.form = form
         if diff and self.previous and not self.previous.manifest.is_sample:
             manifest.warnings = drift_warnings(diff.before, diff.after)
-        self._write_json("validation.json", [v.model_dump() | {"success": v.success} for v in validations])
+        self._write_json("validation.json", list(map(_summary, validations)))
+        for name, document in (item for validation in validations for item in validation.documents.items()):
+            self._write_json(name, document)
         self._write_json(DATAPACKAGE_NAME, describe(manifest.id, manifest.created, tables))
         write_report(Release(self.folder, manifest), validations, diff)
-        manifest.sha256 = {f.name: tables.get(f.name) or sha256_of(f) for f in sorted(self.folder.iterdir())}
+        names = sorted(path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*") if path.is_file())
+        manifest.sha256 = {name: tables.get(name) or sha256_of(self.folder / name) for name in names}
         self._write_json(MANIFEST_NAME, manifest.model_dump(mode="json"))
-        for file in self.folder.iterdir():
-            sync(file)
-            file.chmod(file.stat().st_mode & 0o444)
-        sync(self.folder)
+        for path in [*self.folder.rglob("*"), self.folder]:
+            sync(path)
+            if path.is_file():
+                path.chmod(path.stat().st_mode & 0o444)
         return manifest
 
     def _place(self, staged: Path, sha256: str | None) -> None:
@@ -103,4 +110,10 @@ class Draft:
         )
 
     def _write_json(self, name: str, content: object) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+def _summary(validation: Validation) -> dict[str, object]:
+    outcome = {"success": validation.success, "is_users": isinstance(validation, UserValidation)}
+    return validation.model_dump(exclude={"documents"}) | outcome

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from claimbase.batches import batch_spans
-from claimbase.progress import Progress
-from claimbase.shards.cache import ShardCache
-from claimbase.shards.functions import Row
-from claimbase.shards.workers import Workers
+from claimbase.cache.batches import batch_spans
+from claimbase.cache.shards import ShardCache
+from claimbase.plumbing.progress import Progress
 from claimbase.stages.effort import Effort
+from claimbase.stages.shard_functions import Row
+from claimbase.workers.local import Workers
 
 logger = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from claimbase.reading.confidence import CALIBRATED_FIELDS, Calibration, log_odds
-from claimbase.reading.model import Model
-from claimbase.reading.verdicts import judge
+from claimbase.extraction.model.confidence import CALIBRATED_FIELDS, Calibration, log_odds
+from claimbase.extraction.model.runtime import Model
+from claimbase.extraction.model.verdicts import judge
 from claimbase.training.examples import LabelledPassage
 
 

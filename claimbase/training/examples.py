@@ -2,18 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from claimbase.claims.candidates import Candidate
-from claimbase.claims.values import stored_values
-from claimbase.reading.features import Features, featurize
-from claimbase.reading.fields import CHOICE_COLUMNS, CHOICE_COUNT, CHOICES, PHRASES
-from claimbase.reading.outputs import END, INSIDE, START, Outputs
-from claimbase.reading.passages import Passage, find_passages
-from claimbase.reading.vocabulary import Vocabulary
+from claimbase.extraction.model.features import Features, featurize
+from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICE_COUNT, CHOICES, END, INSIDE, START, Outputs
+from claimbase.extraction.model.passages import Passage, find_passages
+from claimbase.extraction.model.vocabulary import Vocabulary
+from claimbase.extraction.numbers.candidates import Candidate
+from claimbase.extraction.numbers.values import stored_values
+from claimbase.schema.claim import PHRASES
 from claimbase.text.mapped import MappedText
 from claimbase.text.normalize import normalize
 from claimbase.training.labels import Label, LabelledAbstract
@@ -60,8 +60,11 @@ def make_example(passage: Passage, labels: list[Label | None], vocabulary: Vocab
         if label is None:
             continue
         for field, values in CHOICES.items():
-            targets.choices[row, CHOICE_COLUMNS[field]] = [value == getattr(label, field) for value in values]
+            if label.has(field):
+                targets.choices[row, CHOICE_COLUMNS[field]] = [value == getattr(label, field) for value in values]
         for column, field in enumerate(PHRASES):
+            if not label.has(field):
+                continue
             pointers = targets.pointers[row, :, column]
             if not (phrase := getattr(label, field)):
                 pointers[0, [START, END]] = 1
@@ -69,6 +72,13 @@ def make_example(passage: Passage, labels: list[Label | None], vocabulary: Vocab
                 first, last = words[0] + 1, words[1] + 1
                 pointers[first, START] = pointers[last, END] = pointers[first : last + 1, INSIDE] = 1
     return Example(featurize(passage, vocabulary), targets)
+
+
+def unlabelled_fields(examples: Sequence[Example]) -> list[str]:
+    """Those that no example teaches, and of which a model trained on them knows nothing."""
+    taught = {f for f, columns in CHOICE_COLUMNS.items() if any(e.targets.choices[:, columns].any() for e in examples)}
+    taught |= {f for at, f in enumerate(PHRASES) if any(e.targets.pointers[:, :, at].any() for e in examples)}
+    return [field for field in (*CHOICES, *PHRASES) if field not in taught]
 
 
 def _locate(passage: Passage, candidate: Candidate, phrase: str) -> tuple[int, int] | None:

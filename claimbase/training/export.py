@@ -1,15 +1,18 @@
 """Writes a fitted network as a folder that `Model` can load."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import onnx
 
-from claimbase.reading.confidence import Calibration
-from claimbase.reading.features import FEATURES_VERSION
-from claimbase.reading.model import NETWORK_NAME, SETTINGS_NAME, USAGE_NAME, VOCABULARY_NAME
-from claimbase.reading.vocabulary import Vocabulary
+from claimbase.extraction.model.confidence import Calibration
+from claimbase.extraction.model.features import FEATURES_VERSION
+from claimbase.extraction.model.outputs import CHOICES
+from claimbase.extraction.model.runtime import NETWORK_NAME, SETTINGS_NAME, USAGE_NAME, VOCABULARY_NAME
+from claimbase.extraction.model.vocabulary import Vocabulary
+from claimbase.schema.claim import PHRASES
 from claimbase.training.graph import build_graph
 from claimbase.training.network import Network
 
@@ -23,6 +26,13 @@ def write_network(folder: Path, network: Network, vocabulary: Vocabulary, kept: 
     (folder / USAGE_NAME).write_text(json.dumps(vocabulary.usage, indent=0) + "\n", "utf-8")
 
 
-def write_settings(folder: Path, calibration: Calibration, training: dict[str, object]) -> None:
-    settings = {"features_version": FEATURES_VERSION, "calibration": asdict(calibration), "training": training}
+def write_settings(
+    folder: Path, calibration: Calibration, training: dict[str, object], unlabelled: Sequence[str] = ()
+) -> None:
+    settings = {
+        "features_version": FEATURES_VERSION,
+        "outputs": {"choices": CHOICES, "phrases": PHRASES, "unlabelled": unlabelled},
+        "calibration": asdict(calibration),
+        "training": training,
+    }
     (folder / SETTINGS_NAME).write_text(json.dumps(settings, indent=2) + "\n", "utf-8")

@@ -14,9 +14,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
-from claimbase.reading.features import FROM_ABSTRACT, WORD_OFFSETS, Features
-from claimbase.reading.fields import CHOICE_COLUMNS
-from claimbase.reading.outputs import INSIDE, START, Outputs
+from claimbase.extraction.model.features import FROM_ABSTRACT, WORD_OFFSETS, Features
+from claimbase.extraction.model.outputs import CHOICE_COLUMNS, INSIDE, START, Outputs
 from claimbase.training.examples import Example
 from claimbase.training.network import Batch, Network, probabilities
 

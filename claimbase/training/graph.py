@@ -10,8 +10,8 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from claimbase.reading.fields import CHOICE_COLUMNS, CHOICE_COUNT, PHRASES
-from claimbase.reading.outputs import INSIDE
+from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICE_COUNT, INSIDE
+from claimbase.schema.claim import PHRASES
 
 Weights = Mapping[str, NDArray[np.float32]]
 """A network's `state_dict`."""

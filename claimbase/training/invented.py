@@ -8,8 +8,8 @@ from importlib.resources import files
 from itertools import cycle, islice
 from typing import Any
 
-from claimbase.reading.fields import CHOICES
-from claimbase.reading.usage import Usage
+from claimbase.extraction.model.outputs import CHOICES
+from claimbase.extraction.model.usage import Usage
 from claimbase.training.labels import Label, LabelledAbstract
 
 _FILE = tomllib.loads(files(__package__).joinpath("invented.toml").read_text("utf-8"))

@@ -2,16 +2,21 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from claimbase.claims.units import Kind
-from claimbase.errors import ClaimbaseError
+from claimbase.extraction.model.outputs import CHOICES
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.readers import load_text
 from claimbase.readers.record import UnreadableError
-from claimbase.reading.fields import Basis, Bound, Direction, Family, Owner, Role, Stance
+from claimbase.schema.claim import PHRASES
+from claimbase.schema.values import Basis, Bound, Direction, Family, Kind, Owner, Role, Stance
 
 
 class Label(BaseModel):
+    """Of the fields declared here, one that is left out is null. Any other that is left out was not labelled."""
+
+    model_config = ConfigDict(extra="allow")
+
     raw_start: int
     raw_end: int
     kind: Kind
@@ -27,6 +32,18 @@ class Label(BaseModel):
     metric: str | None = None
     baseline: str | None = None
     benchmark: str | None = None
+
+    @model_validator(mode="after")
+    def _later_fields_are_valid(self) -> "Label":
+        for field, value in (self.model_extra or {}).items():
+            if field in CHOICES and value not in CHOICES[field]:
+                raise ValueError(f"{field} cannot be {value!r}")
+            if field in PHRASES and not isinstance(value, str | None):
+                raise ValueError(f"{field} must be text or null")
+        return self
+
+    def has(self, field: str) -> bool:
+        return field in Label.model_fields or field in self.model_fields_set
 
 
 class LabelledAbstract(BaseModel):

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from claimbase.errors import ClaimbaseError
-from claimbase.reading.features import PAIR_OFFSETS, WORD_OFFSETS
-from claimbase.reading.fields import CHOICE_COLUMNS, CHOICE_COUNT, PHRASES
-from claimbase.reading.outputs import INSIDE
-from claimbase.reading.vocabulary import Vocabulary
+from claimbase.extraction.model.features import PAIR_OFFSETS, WORD_OFFSETS
+from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICE_COUNT, INSIDE
+from claimbase.extraction.model.vocabulary import Vocabulary
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.claim import PHRASES
 
 WIDTH = 192
 _DROPOUT = 0.1

@@ -13,17 +13,17 @@ import numpy as np
 import torch
 import transformers
 
-from claimbase.disk import replacing
-from claimbase.errors import ClaimbaseError
-from claimbase.reading.confidence import Calibration
-from claimbase.reading.features import Features, featurize
-from claimbase.reading.model import Model
-from claimbase.reading.outputs import Outputs
-from claimbase.reading.usage import learn_usage
-from claimbase.reading.vocabulary import Vocabulary
+from claimbase.extraction.model.confidence import Calibration
+from claimbase.extraction.model.features import Features, featurize
+from claimbase.extraction.model.outputs import Outputs
+from claimbase.extraction.model.runtime import Model
+from claimbase.extraction.model.usage import learn_usage
+from claimbase.extraction.model.vocabulary import Vocabulary
+from claimbase.plumbing.disk import replacing
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.text.normalize import normalize
 from claimbase.training.calibration import calibrate
-from claimbase.training.examples import Example, LabelledPassage, labelled_passages, make_example
+from claimbase.training.examples import Example, LabelledPassage, labelled_passages, make_example, unlabelled_fields
 from claimbase.training.export import write_network, write_settings
 from claimbase.training.fitting import Schedule, fit, predict
 from claimbase.training.invented import invented_abstracts
@@ -96,8 +96,9 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     write_network(out, network, vocabulary, _kept_pieces(vocabulary, passages, recipe.vocabulary_size))
     teacher = asdict(recipe.teacher) if material.unlabelled else None
     record = {"seed": seed, "passages": counts, "student": asdict(student), "teacher": teacher}
-    write_settings(out, Calibration(), record)
-    write_settings(out, calibrate(Model(out), material.held_out), record)
+    unknown = unlabelled_fields(material.first_lessons)
+    write_settings(out, Calibration(), record, unknown)
+    write_settings(out, calibrate(Model(out), material.held_out), record, unknown)
     shutil.rmtree(checkpoints)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from claimbase import readers
-from claimbase.discovery import demand_existing, find_files
-from claimbase.errors import ClaimbaseError
-from claimbase.reading.passages import Passage, find_passages
+from claimbase.extraction.model.passages import Passage, find_passages
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.sources.discovery import demand_existing, find_files
 from claimbase.text.normalize import normalize
 from claimbase.text.sentences import sentence_spans
 from claimbase.training.labels import LabelledAbstract

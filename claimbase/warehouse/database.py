@@ -6,9 +6,11 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet
 
-from claimbase.batches import BATCH_ROWS
-from claimbase.tables import CORRECTIONS, PUBLISHED, Column
+from claimbase.cache.batches import BATCH_ROWS
+from claimbase.schema.columns import Column, Table
+from claimbase.schema.tables import PUBLISHED
 from claimbase.warehouse import OFFLINE
+from claimbase.warehouse.upgrade import todays_columns
 from claimbase.warehouse.views import VIEWS
 
 
@@ -27,20 +29,25 @@ def open_bounded(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConne
 
 def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> None:
     for table in PUBLISHED:
-        if table is CORRECTIONS and not (parquet_folder / f"{table.name}.parquet").exists():
-            continue  # format 1 allows a release without it
         columns = ", ".join(f'"{c.name}" {c.type}{"" if c.nullable else " NOT NULL"}' for c in table.columns)
         connection.execute(f"CREATE TABLE {table.name} ({columns})")
         connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.description)}")
         _describe(connection, table.name, table.columns)
-        # Streamed through Arrow: DuckDB's own reader takes brackets and stars in a folder's name for a pattern.
-        with pyarrow.parquet.ParquetFile(parquet_folder / f"{table.name}.parquet") as parquet:
-            batches = pyarrow.RecordBatchReader.from_batches(parquet.schema_arrow, parquet.iter_batches(BATCH_ROWS))
-            connection.from_arrow(batches).insert_into(table.name)
+        if (parquet_folder / f"{table.name}.parquet").exists():
+            _insert(connection, table, parquet_folder)
     for view in VIEWS:
         connection.execute(f"CREATE VIEW {view.name} AS {view.query}")
         connection.execute(f"COMMENT ON VIEW {view.name} IS {_literal(view.description)}")
         _describe(connection, view.name, (column for column, _ in view.columns))
+
+
+def _insert(connection: duckdb.DuckDBPyConnection, table: Table, parquet_folder: Path) -> None:
+    """Streamed through Arrow: DuckDB's own reader takes brackets and stars in a folder's name for a pattern."""
+    with pyarrow.parquet.ParquetFile(parquet_folder / f"{table.name}.parquet") as parquet:
+        batches = pyarrow.RecordBatchReader.from_batches(parquet.schema_arrow, parquet.iter_batches(BATCH_ROWS))
+        connection.from_arrow(batches).project(todays_columns(table, parquet.schema_arrow.names)).insert_into(
+            table.name
+        )
 
 
 def _describe(connection: duckdb.DuckDBPyConnection, relation: str, columns: Iterable[Column]) -> None:

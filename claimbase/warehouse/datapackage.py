@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from claimbase.tables import PUBLISHED, TABLES, Column, Table
+from claimbase.schema.columns import Column, Table
+from claimbase.schema.tables import PUBLISHED, TABLES
 
 DATAPACKAGE_NAME = "datapackage.json"
 CAVEAT = "A claim is what an abstract states, as a model read it. It is not a verified result."

@@ -5,32 +5,26 @@ both releases have, and count as changed.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from claimbase.batches import BATCH_ROWS
-from claimbase.errors import ClaimbaseError
-from claimbase.tables import ABSTRACTS, CLAIMS, METADATA, RECORDS, Table
+from claimbase.cache.batches import BATCH_ROWS
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.columns import Table
+from claimbase.schema.tables import ABSTRACTS, CLAIMS, RECORDS
 from claimbase.warehouse.drift import Size
+from claimbase.warehouse.upgrade import scan_table, stored_columns
 
 CHANGES = ("added", "removed", "changed")
-_PAPER_COLUMNS = ["paper_id", "abstract_id", *(column.name for column in METADATA)]
-# Any new model moves these, and they say nothing about the paper.
-_IGNORED = (
-    "abstract_id",
+_PAPER_COLUMNS = [
     "paper_id",
-    "record_id",
-    "raw_start",
-    "raw_end",
-    "raw_text",
-    "sentence",
-    "confidence",
-    "rule",
-)
-_CLAIM_COLUMNS = [name for name in CLAIMS.schema if name not in _IGNORED]
+    *(n for n in ABSTRACTS.schema if n not in ("paper_id", "is_primary", "record_id", "text")),
+]
+_CLAIM_COLUMNS = [column.name for column in CLAIMS.columns if not column.is_incidental]
 _ENDS = pl.col("value", "value_high").cast(pl.String).str.strip_suffix(".0")
 _SIGNS = {"percent": "%", "points": " points", "multiplier": "×"}
 _CLAIM_LABEL = pl.concat_str(
@@ -70,7 +64,7 @@ class Diff:
         return {change: self.pairs[subject].filter(change=change).height for change in CHANGES}
 
     def differences(self, subject: str, change: str, most: int | None = None) -> Iterator[Difference]:
-        table, compared, label = _SUBJECTS[subject]
+        (table, _, label), compared = _SUBJECTS[subject], _compared(subject, self.old, self.new)
         pairs = self.pairs[subject].filter(change=change).slice(0, most)
         for batch in pairs.iter_slices(BATCH_ROWS):
             before, after = (
@@ -89,9 +83,16 @@ def compare_releases(old: Path, new: Path) -> Diff:
     heirs = _heirs(old_texts, texts, old, new)
     paper_pairs = _paper_pairs(old_texts, texts, heirs)
     del old_texts, texts
-    hashed: list[str | pl.Expr] = ["paper_id", pl.struct(_PAPER_COLUMNS).hash().alias("hash")]
+    hashed: list[str | pl.Expr] = ["paper_id", pl.struct(_compared("paper", old, new)).hash().alias("hash")]
     old_papers, papers = (_read(folder, ABSTRACTS, hashed, pl.col("is_primary")) for folder in (old, new))
-    hashed = ["claim_id", pl.struct(_CLAIM_COLUMNS).hash().alias("hash"), "abstract_id", "is_primary", "kind", "value"]
+    hashed = [
+        "claim_id",
+        pl.struct(_compared("claim", old, new)).hash().alias("hash"),
+        "abstract_id",
+        "is_primary",
+        "kind",
+        "value",
+    ]
     old_claims, claims = (_read(folder, CLAIMS, hashed) for folder in (old, new))
     return Diff(
         old,
@@ -105,12 +106,26 @@ def compare_releases(old: Path, new: Path) -> Diff:
     )
 
 
+def _compared(subject: str, *folders: Path) -> list[str]:
+    """A column that only one of the releases has is no change in what a paper claims."""
+    table, names, _ = _SUBJECTS[subject]
+    for folder in folders:
+        with _damage_reported(folder, table):
+            names = list(filter(stored_columns(folder, table).__contains__, names))
+    return names
+
+
 def _read(folder: Path, table: Table, columns: Sequence[str | pl.Expr], *conditions: pl.Expr) -> pl.DataFrame:
-    path = folder / f"{table.name}.parquet"
+    with _damage_reported(folder, table):
+        return scan_table(folder, table).filter(*conditions, True).select(columns).collect(engine="streaming")
+
+
+@contextmanager
+def _damage_reported(folder: Path, table: Table) -> Iterator[None]:
     try:
-        return pl.scan_parquet(path, glob=False).filter(*conditions, True).select(columns).collect(engine="streaming")
+        yield
     except (OSError, pl.exceptions.PolarsError) as error:
-        raise ClaimbaseError(f"{path} is missing or damaged.") from error
+        raise ClaimbaseError(f"{folder / table.name}.parquet is missing or damaged.") from error
 
 
 def _rows_by_key(

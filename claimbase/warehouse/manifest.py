@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
-from claimbase import ids
+from claimbase.schema import ids
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
@@ -20,7 +20,12 @@ class InputFile(BaseModel):
 
 
 class RunSettings(BaseModel):
-    """All besides the input files and the code that shapes the rows."""
+    """All besides the input files and the code that shapes the rows.
+
+    A new field goes last, and its default must leave the rows as they were. Only then does a rollback outlast it.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     prefer: list[str]
     columns: dict[str, list[str]]
@@ -29,6 +34,7 @@ class RunSettings(BaseModel):
     """None for the packaged model, which is part of the code."""
     aliases_sha256: str | None
     corrections_sha256: str | None
+    encoding: str = ""
 
 
 class Code(BaseModel):
@@ -57,6 +63,8 @@ class Manifest(BaseModel):
     """How it differs strikingly from the release before."""
     sha256: dict[str, str | None]
     """Of each other file of the release, by name."""
+    form: str | None = None
+    """Stands for all that it holds besides the rows: the views, the descriptions, the report's code and the suites."""
 
     @property
     def input_hashes(self) -> dict[str, str | None]:
@@ -77,12 +85,14 @@ class Manifest(BaseModel):
             if now.get(file, "") != then.get(file, ""):
                 yield f"{file} is {'new' if file not in then else 'changed' if file in now else 'missing'}"
         if self.settings and older.settings:
-            names = (name.partition("_")[0] for name, value in self.settings if value != getattr(older.settings, name))
+            names = (
+                name.partition("_")[0] for name, value in self.settings if value != getattr(older.settings, name, None)
+            )
             yield from (f"{name} changed" for name in dict.fromkeys(names))
 
 
 def input_digest(files: Iterable[tuple[str, str | None]], settings: RunSettings | None) -> str:
-    return ids.digest(repr((sorted(files), settings and settings.model_dump_json())))
+    return ids.digest(repr((sorted(files), settings and settings.model_dump_json(exclude_defaults=True))))
 
 
 def tables_digest(sha256: dict[str, str | None]) -> str:

@@ -6,10 +6,11 @@ from itertools import chain
 
 import duckdb
 
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.releases import Release, demand_current
+from claimbase.warehouse.upgrade import upgrade_connection
 
 _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
 
@@ -20,6 +21,7 @@ def connect(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
     release = demand_current(home)
     try:
         with _open(release) as connection:
+            upgrade_connection(connection)
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection
     except duckdb.Error as error:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from claimbase.disk import replacing, sha256_of, sync
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.disk import replacing, sha256_of, sync
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse.manifest import FORMAT_VERSION, MANIFEST_NAME, Manifest
 
 DATABASE_NAME = "claimbase.duckdb"

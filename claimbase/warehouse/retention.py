@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse.releases import all_releases, is_current
 
 

@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel, ValidationError
 
-from claimbase.disk import write_text
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.disk import write_text
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse.releases import Release, all_releases, is_current, make_current
 
 

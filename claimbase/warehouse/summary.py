@@ -31,7 +31,6 @@ def summarize(connection: DuckDBPyConnection) -> Summary:
         query = f"SELECT {column}, count(*) FROM {source} GROUP BY ALL ORDER BY 2 DESC, 1"
         return dict(connection.execute(query).fetchall())
 
-    has_corrections = count("*", "duckdb_tables() WHERE table_name = 'corrections'")
     stale = "SELECT line, detail FROM corrections WHERE status = 'stale' ORDER BY line"
     return Summary(
         papers=count("*", "abstracts WHERE is_primary"),
@@ -43,6 +42,6 @@ def summarize(connection: DuckDBPyConnection) -> Summary:
         copies=count("*", "records WHERE outcome = 'copy'"),
         skipped=counts("reason", "records WHERE outcome = 'skipped'"),
         kinds=counts("kind", "claims"),
-        corrections=counts("status", "corrections") if has_corrections else {},
-        stale=connection.execute(stale).fetchall() if has_corrections else [],
+        corrections=counts("status", "corrections"),
+        stale=connection.execute(stale).fetchall(),
     )

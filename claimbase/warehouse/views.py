@@ -1,10 +1,12 @@
 """The views of a release. They use only SQL that DuckDB 1.0 knows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from claimbase.decisions import ACCEPTED, REJECTED, UNDECIDED
-from claimbase.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, METADATA, Column, Table
+from claimbase.schema.columns import Column, Table
+from claimbase.schema.decisions import ACCEPTED, REJECTED, UNDECIDED
+from claimbase.schema.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, METADATA, PUBLISHED
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,11 +16,19 @@ class View:
     source: str
     columns: Sequence[tuple[Column, str]]
     """Each with the expression that gives it."""
+    preview: tuple[str, ...] = ("title", "raw_text", "metric", "baseline", "benchmark")
+    """Those of these columns that it has say most about a row."""
 
     @property
     def query(self) -> str:
-        selected = ", ".join(f'{expression} AS "{column.name}"' for column, expression in self.columns)
-        return f"SELECT {selected} FROM {self.source}"
+        selected = ",\n    ".join(f'{expression} AS "{column.name}"' for column, expression in self.columns)
+        return f"SELECT\n    {selected}\nFROM {self.source}"
+
+    @property
+    def reads(self) -> dict[str, "Table | View"]:
+        """By the one-letter alias that `source` gives each table or view."""
+        known: dict[str, Table | View] = {relation.name: relation for relation in (*PUBLISHED, *VIEWS)}
+        return {alias: known[name] for name, alias in re.findall(r"\b(\w+) (\w)\b", self.source) if name in known}
 
 
 def _taken(alias: str, columns: Sequence[Column]) -> list[tuple[Column, str]]:
@@ -64,13 +74,14 @@ VIEWS = (
     View(
         "papers",
         "One row per paper, those without claims too.",
-        "abstracts a LEFT JOIN (SELECT abstract_id, count(*) AS n FROM claims GROUP BY ALL) c USING (abstract_id)"
+        "abstracts a LEFT JOIN (SELECT abstract_id, count(*) AS n FROM claims c GROUP BY ALL) c USING (abstract_id)"
         " WHERE a.is_primary",
         [
             *_taken("a", ABSTRACTS.columns),
             _ACCEPTED,
             (Column("n_claims", "BIGINT", "How many claims the paper's primary text has."), "coalesce(c.n, 0)"),
         ],
+        preview=("title", "venue", "year", "accepted", "n_claims"),
     ),
     View(
         "gains",
@@ -101,5 +112,6 @@ VIEWS = (
             *_of_both("c", "o", _named(CLAIMS, "claim_id abstract_id")),
             *_taken("m", _named(CLAIM_MATCHES, "similarity")),
         ],
+        preview=("title", "metric", "value", "other_value", "sentence"),
     ),
 )

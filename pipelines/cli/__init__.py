@@ -9,9 +9,11 @@ from typing import Any
 import click
 
 from claimbase import __version__
-from claimbase.errors import QUERY_INTERRUPTED, ClaimbaseError
 from claimbase.home import Home
-from claimbase.imports import lasting_objects
+from claimbase.plumbing.errors import QUERY_INTERRUPTED, ClaimbaseError
+from claimbase.plumbing.imports import lasting_objects
+from claimbase.schema.tables import PUBLISHED
+from claimbase.warehouse.views import VIEWS
 from pipelines.cli.correct import correct
 from pipelines.cli.options import format_option, home_option, workers_option
 from pipelines.cli.releases import diff, prune, releases, report, rollback
@@ -60,7 +62,7 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
 
     The paths join the saved sources once the run succeeds. A home that has never had input gets a packaged sample.
     """
-    from claimbase.discovery import demand_existing
+    from claimbase.sources.discovery import demand_existing
 
     absolute = [str(path.absolute()) for path in demand_existing(paths)]
     logging.getLogger("claimbase").info("Starting the pipeline in %s", home.root)
@@ -76,16 +78,15 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
         print_summary(home, is_new=result.is_new)
 
 
-@main.command(short_help="Query the current release.")
+@main.command(
+    short_help="Query the current release.",
+    epilog=f"Tables: {', '.join(t.name for t in PUBLISHED)}. Views: {', '.join(view.name for view in VIEWS)}.",
+)
 @click.argument("query")
 @format_option
 @home_option
 def sql(query: str, format_name: str, home: Home) -> None:
-    """Run read-only SQL on the current release.
-
-    Tables: files, records, abstracts, links, claims, claim_matches, corrections.
-    Views: papers, gains, leaderboard, revisions.
-    """
+    """Run read-only SQL on the current release."""
     from claimbase.warehouse.query import connect, rows_of
     from pipelines.cli.formats import PRINTERS
 
@@ -95,14 +96,31 @@ def sql(query: str, format_name: str, home: Home) -> None:
         PRINTERS[format_name](*rows_of(connection, query))
 
 
+def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:
+    if not name:
+        return name
+    from claimbase.home.settings import checked_encoding
+
+    try:
+        return checked_encoding(name)
+    except ValueError as error:
+        raise click.BadParameter(printable(f"{error}.")) from error
+
+
 @main.command(short_help="Print the claims of files as JSON Lines.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--aliases", metavar="FILE", help="More spellings for the keys, as in a home's aliases.toml.")
 @click.option("--model", metavar="DIR", help="A model that `claimbase train` wrote.  [default: the packaged one]")
 @click.option("--column", "columns", multiple=True, metavar="FIELD=NAME", help="As in abstract=Résumé. Repeatable.")
+@click.option("--encoding", default="", metavar="NAME", callback=_encoding, help="Of files that are not in Unicode.")
 @workers_option
 def extract(
-    paths: tuple[str, ...], aliases: str | None, model: str | None, columns: tuple[str, ...], workers: int | None
+    paths: tuple[str, ...],
+    aliases: str | None,
+    model: str | None,
+    columns: tuple[str, ...],
+    encoding: str,
+    workers: int | None,
 ) -> None:
     """Print one JSON line per claim in these files and folders; - is standard input.
 
@@ -110,7 +128,9 @@ def extract(
     """
     from pipelines.cli.extract import named_columns, print_claims
 
-    print_claims(paths, named_columns(columns), model=model, aliases=aliases, worker_count=workers or 0)
+    print_claims(
+        paths, named_columns(columns), model=model, aliases=aliases, worker_count=workers or 0, encoding=encoding
+    )
 
 
 @main.command(

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.errors import ClaimbaseError
 from pipelines.cli.options import home_option
 from pipelines.cli.terminal import one_line, printable, well_formed
 
@@ -94,7 +94,7 @@ def _values(assignments: Sequence[str]) -> dict[str, Any]:
 
 def _print_change(change: "Change") -> None:
     from claimbase.corrections.values import SETTABLE, format_value
-    from claimbase.reading.fields import PHRASES
+    from claimbase.schema.claim import PHRASES
     from pipelines.cli.diff import column_change
 
     before, after = change.before, change.after

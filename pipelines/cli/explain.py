@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from claimbase.claims.explanation import ExplainedNumber, explain
-from claimbase.claims.extraction import Extractor
-from claimbase.errors import ClaimbaseError
+from claimbase.extraction.explanation import ExplainedNumber, explain
+from claimbase.extraction.extractor import Extractor
 from claimbase.home import Home
-from claimbase.settings import extractor_paths
+from claimbase.home.settings import extractor_paths
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.claim import PHRASES
 from pipelines.cli.terminal import printable, well_formed
 
 _CLAIM_ID = re.compile(r"c[0-9a-f]{20}")
@@ -77,9 +78,7 @@ def _reading(claim: Mapping[str, Any]) -> list[str]:
         "bound": claim["bound"],
         "stance": ", ".join(filter(None, [claim["stance"], claim["owner"]])),
         "family": claim["family"],
-        "metric": _phrase(claim["metric"], [claim["metric_key"]]),
-        "baseline": _phrase(claim["baseline"], claim["baseline_keys"]),
-        "benchmark": _phrase(claim["benchmark"], claim["benchmark_keys"]),
+        **{p: _phrase(claim[p], claim.get(f"{p}_keys") or [claim.get(f"{p}_key")]) for p in PHRASES},
         "confidence": f"{claim['confidence']:.3f}",
     }
     return [f"    {name:<11}{shown}" for name, shown in fields.items()]

@@ -10,16 +10,16 @@ from pathlib import Path
 import click
 
 from claimbase import readers
-from claimbase.discovery import demand_existing, find_files
-from claimbase.errors import ClaimbaseError, listed
-from claimbase.names.aliases import Aliases, load_aliases
-from claimbase.names.keys import KEY_COLUMNS
-from claimbase.progress import Progress
+from claimbase.extraction.model.runtime import ModelFiles
+from claimbase.extraction.names.aliases import Aliases, load_aliases
+from claimbase.extraction.names.keys import keys_of
+from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.plumbing.progress import Progress
 from claimbase.readers.columns import Columns
 from claimbase.readers.fields import FIELDS
-from claimbase.reading.model import ModelFiles
-from claimbase.shards import Workers
-from claimbase.shards.functions import CLAIM_FIELDS, extract_raw_shard
+from claimbase.sources.discovery import demand_existing, find_files
+from claimbase.stages.shard_functions import CLAIM_FIELDS, extract_raw_shard
+from claimbase.workers import Workers
 from pipelines.cli.terminal import printable
 
 logger = logging.getLogger("claimbase.extract")
@@ -36,7 +36,13 @@ def named_columns(options: Sequence[str]) -> Columns:
 
 
 def print_claims(
-    paths: Sequence[str], columns: Columns, *, model: str | None, aliases: str | None, worker_count: int
+    paths: Sequence[str],
+    columns: Columns,
+    *,
+    model: str | None,
+    aliases: str | None,
+    worker_count: int,
+    encoding: str = "",
 ) -> None:
     """An unreadable file is reported at the end, so that it costs none of the others."""
     demand_existing([path for path in paths if path != "-"])
@@ -44,7 +50,7 @@ def print_claims(
     names = load_aliases(Path(aliases)) if aliases else None
     problems: list[str] = []
     with Workers(worker_count) as workers:
-        for rows in workers.map(extract_raw_shard, _texts(paths, columns, problems), files):
+        for rows in workers.map(extract_raw_shard, _texts(_files(paths, columns, encoding), problems), files):
             claims = (dict(zip(_COLUMNS, row, strict=True)) for row in rows if row[1])
             sys.stdout.write("".join(_line(claim, names) for claim in claims))
     if problems:
@@ -53,12 +59,12 @@ def print_claims(
 
 def _line(claim: dict[str, object], aliases: Aliases | None) -> str:
     if aliases:
-        claim |= {column: make(claim[phrase], aliases) for column, (phrase, make) in KEY_COLUMNS.items()}
+        claim |= keys_of(claim, aliases)
     return printable(json.dumps(claim, ensure_ascii=False)) + "\n"
 
 
-def _texts(paths: Sequence[str], columns: Columns, problems: list[str]) -> Iterator[tuple[str, str]]:
-    for report, records in _files(paths, columns):
+def _texts(files: Iterator[readers.Reading], problems: list[str]) -> Iterator[tuple[str, str]]:
+    for report, records in files:
         for ordinal, record in enumerate(records, 1):
             if record.raw_text and not record.reason:
                 yield readers.source_id(record, report.file, ordinal), record.raw_text
@@ -68,12 +74,12 @@ def _texts(paths: Sequence[str], columns: Columns, problems: list[str]) -> Itera
             logger.warning("%s: %s", report.file, warning)
 
 
-def _files(paths: Sequence[str], columns: Columns) -> Iterator[readers.Reading]:
+def _files(paths: Sequence[str], columns: Columns, encoding: str) -> Iterator[readers.Reading]:
     for name in paths:
         if name == "-":
-            parts = readers.read_stream(io.BytesIO(sys.stdin.buffer.read()), "stdin", columns)
+            parts = readers.read_stream(io.BytesIO(sys.stdin.buffer.read()), "stdin", columns, encoding)
             yield from ((part, iter(part.records)) for part in parts)
             continue
         path = Path(name).expanduser()
         for file in find_files([path]) if path.is_dir() else [path]:
-            yield from readers.stream_path(file, None, columns, Progress(f"records of {file}").advance)
+            yield from readers.stream_path(file, None, columns, Progress(f"records of {file}").advance, encoding)

@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from claimbase.spreadsheets import as_text_cell
+from claimbase.plumbing.spreadsheets import as_text_cell
 from pipelines.cli.terminal import printable
 
 Rows = Iterable[Sequence[object]]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import click
 
-from claimbase.errors import ClaimbaseError, listed
 from claimbase.home import Home
+from claimbase.plumbing.errors import ClaimbaseError, listed
 from pipelines.cli.options import format_option, home_option
 from pipelines.cli.terminal import printable
 
@@ -122,9 +122,9 @@ def prune(names: tuple[str, ...], keep: int | None, home: Home) -> None:
 @contextmanager
 def _changing_releases(home: Home) -> Iterator[None]:
     """Holds the lock, with `current` mended. A folder without releases is refused before a lock file is put in it."""
-    from claimbase.lock import locked
-    from claimbase.repair import mend_current
+    from claimbase.home.lock import locked
     from claimbase.warehouse.releases import all_releases, demand_current
+    from claimbase.warehouse.repair import mend_current
 
     if not all_releases(home):
         demand_current(home)

@@ -5,8 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from claimbase.errors import listed
 from claimbase.home import Home
+from claimbase.plumbing.errors import listed
 from claimbase.warehouse.query import connect, rows_of
 from claimbase.warehouse.releases import demand_current
 from claimbase.warehouse.summary import summarize

@@ -7,9 +7,9 @@ import socket
 import sys
 from typing import NoReturn
 
-from claimbase.disk import write_text
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
+from claimbase.plumbing.disk import write_text
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse.releases import demand_known_format
 from pipelines.execute import LOCATION_NAME
 from pipelines.graph import build_definitions

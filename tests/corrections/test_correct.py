@@ -5,12 +5,12 @@ import shutil
 import polars as pl
 import pytest
 
-from claimbase.errors import ClaimbaseError
 from claimbase.home import Home
-from claimbase.shards import functions
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.stages import shard_functions as functions
 from tests.dedup.test_versions import REVISION, SUBMISSION
 from tests.helpers import build, cli, copy_of, last_check, published, release, run, write_jsonl
-from tests.shards.test_incremental import _upgrades_forgotten, upgrade  # noqa: F401
+from tests.stages.test_incremental import _upgrades_forgotten, upgrade  # noqa: F401
 
 TEXT = r"Our method is 3$\times$ faster than LoRA. It cuts memory by 40\% and error by 40\%. We tune 12 of 48 layers."
 COPY = "<p>OUR method is 3× faster than LoRA.  It cuts memory by 40% and error by 40%. We tune 12 of 48 layers</p>"

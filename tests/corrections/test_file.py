@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimbase.corrections import file
-from claimbase.corrections.correction import Correction
 from claimbase.corrections.file import CorrectionsFile
 from claimbase.corrections.values import parse_value
-from claimbase.errors import ClaimbaseError
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.correction import Correction
 
 ID = "c" + "1" * 20
 ROWS = [

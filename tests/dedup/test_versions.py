@@ -10,15 +10,15 @@ from claimbase.dedup.versions import link_versions
 from claimbase.dedup.versions.matches import match_claims
 from claimbase.dedup.versions.words import rarities
 from claimbase.home import Home
-from claimbase.shards import Workers
-from claimbase.stages.corrections import build_parsed_corrections
+from claimbase.schema.tables import ABSTRACTS, LINKS, RECORDS
 from claimbase.stages.inputs import build_raw_files
 from claimbase.stages.merge import build_abstracts
 from claimbase.stages.normalize import build_normalized_records
 from claimbase.stages.parse import build_records
-from claimbase.staging import Staging
-from claimbase.tables import ABSTRACTS, LINKS, RECORDS
+from claimbase.stages.read_corrections import build_parsed_corrections
+from claimbase.stages.store import Staging
 from claimbase.training.rarity import measure_rarities
+from claimbase.workers import Workers
 from tests.helpers import build_tables, cli, messy_text, published, run, write_jsonl
 
 SUBMISSION = (

@@ -1,14 +1,15 @@
-"""Each suite passes on sound tables, and each kind of damage fails the expectation that is meant for it."""
+"""Each suite passes on sound tables, and each expectation has a case that breaks it."""
 
 import polars as pl
 import pytest
 
 from claimbase.home import Home
-from claimbase.tables import TABLES
+from claimbase.schema.constraints import CONSTRAINTS, broken_constraints
+from claimbase.schema.tables import TABLES
 from expectations.runner import run_suite
+from expectations.suite import Suite
 from expectations.suites import SUITES
 from tests.helpers import build_tables
-from tests.quick_validation import quick_validation
 
 
 @pytest.fixture(scope="module")
@@ -21,14 +22,13 @@ def sound(tmp_path_factory):
     return build_tables(home)
 
 
-def failures(table, frames):
-    def failing():
-        return [result.expectation for result in run_suite(SUITES[table], frames) if not result.success]
+def failures(suite, frames):
+    return [result for result in run_suite(suite, frames) if not result.success]
 
-    with quick_validation():
-        quickly = failing()
-    assert quickly == failing()
-    return quickly
+
+def only(table, *expectations, structure=()):
+    """A suite of just these, which spares a case the time of all others."""
+    return type("Part", (Suite,), {"structure": list(structure), "expectations": list(expectations)})(TABLES[table])
 
 
 def first(column, value):
@@ -45,99 +45,194 @@ def every(**values):
     )
 
 
+def twice(frame):
+    return pl.concat([frame, frame])
+
+
+def without_last(frame):
+    return frame.head(-1)
+
+
 @pytest.mark.parametrize("table", TABLES)
 def test_sound_tables_pass(sound, table):
-    assert failures(table, sound) == []
+    assert failures(SUITES[table], sound) == []
 
 
-DAMAGE = [
-    ("raw_files", first("sha256", "abc"), "sha256 is a SHA-256 hash"),
-    ("raw_files", lambda frame: frame.clear(), "at least one row"),
-    ("files", first("sha256", "0" * 64), "sha256 is that of the raw file"),
-    ("files", first("error", "x"), "a file has a format or an error"),
-    ("parsed_records", lambda frame: frame.head(-1), "the record counts of the files add up"),
-    ("parsed_records", first("ordinal", 9), "ordinals count from 1 in each file"),
-    ("parsed_records", first("raw_text", None), "a record has a text or is skipped"),
-    ("parsed_records", first("text_id", None), "just the skipped records lack a text_id"),
-    ("normalized_records", first("text", "A\nB"), "text is one line"),
-    ("normalized_records", lambda frame: frame.head(-1), "every record is listed"),
-    ("normalized_records", first("fingerprint", None), "fingerprint is null just for skipped records"),
-    ("records", first("file", "other"), "file refers to a row of files"),
-    ("records", first("outcome", "skipped"), "just the skipped records have a reason"),
-    ("records", first("outcome", "copy"), "a record is kept just if it is its abstract's survivor"),
-    ("abstracts", lambda frame: frame.head(-1), "one abstract per kept record"),
-    ("abstracts", first("is_primary", False), "each paper has one primary text"),
-    ("abstracts", first("text", None), "text is never null"),
-    ("abstracts", first("record_id", "r0"), "the record points back"),
-    ("files", first("archive", "other.zip"), "sha256 is that of the raw file"),
-    ("links", first("paper_id", "p0"), "paper_id is that of other_abstract_id"),
-    ("links", first("other_abstract_id", "a0"), "the lower id comes first"),
-    ("links", first("abstract_id", "a0"), "abstract_id refers to a row of abstracts"),
-    ("links", first("evidence", "doi"), "just the links by identifier name one"),
-    ("links", first("title_similarity", None), "a link by title has titles"),
-    ("links", first("similarity", 1.5), "similarity lies between 0 and 1"),
-    ("abstracts", every(paper_id="p0"), "each paper has one primary text"),
-    ("claim_matches", lambda f: f.with_columns(claim_id="other_claim_id"), "claim_id is in a primary version"),
-    ("claim_matches", lambda f: f.with_columns(other_claim_id="claim_id"), "other_claim_id is not"),
-    ("claim_matches", first("other_claim_id", "c0"), "both are claims of one paper"),
-    ("claim_matches", lambda frame: pl.concat([frame, frame]), "a claim has one match in the primary version"),
-    ("parsed_corrections", first("claim_id", None), "a correction names a claim or an abstract"),
-    ("corrections", lambda frame: pl.concat([frame, frame]), "every correction is listed"),
-    ("corrections", first("action", "drop"), "an applied correction shows in the dataset"),
-    ("corrections", first("applied_to", "c0"), "an applied correction shows in the dataset"),
-    ("corrections", first("status", "stale"), "any other says why"),
-    ("claims", first("corrected", True), "a corrected claim has a correction"),
-    ("claims", lambda frame: frame.drop("unit"), "claims has the declared columns and types"),
-    ("claims", lambda frame: frame.cast({"value": pl.String}), "claims has the declared columns and types"),
-    ("claims", lambda frame: pl.concat([frame, frame.head(1)]), "claim_id is unique"),
-    ("claims", first("claim_id", "123"), "claim_id is a letter and a hash"),
-    ("claims", first("kind", "ratio"), "kind is one of percent, points, multiplier, score, measure"),
-    ("claims", first("value", float("nan")), "value is finite"),
-    ("claims", first("uncertainty", float("inf")), "uncertainty is finite"),
-    ("claims", first("uncertainty", -1.0), "uncertainty is not negative"),
-    ("claims", first("value_high", -1.0), "a range runs from low to high"),
-    ("claims", first("abstract_id", "a0"), "abstract_id refers to a row of abstracts"),
-    ("claims", first("paper_id", "p0"), "paper_id is that of the abstract"),
-    ("claims", first("sentence", "Made up."), "sentence is part of the abstract"),
-    ("claims", lambda frame: frame.with_columns(unit=pl.lit("ms")), "just the measures have a unit"),
-    ("claims", first("bound", "most"), "bound is one of exact, up_to, at_most, at_least, approx"),
-    ("claims", first("family", None), "family is never null"),
-    ("claims", every(direction="up"), "a level has no direction"),
-    ("claims", every(basis="absolute"), "a multiplier is a relative change"),
-    ("claims", every(role="level"), "points are an absolute change"),
-    ("claims", every(value=-1.0), "a change is unsigned unless it crosses zero"),
-    ("claims", every(stance="setting"), "just the results have an owner"),
-    ("claims", every(favourable=True), "favourable needs a direction"),
-    ("claims", first("confidence", 1.1), "confidence lies between 0 and 1"),
-    ("claims", first("metric", "made up"), "metric is verbatim from the sentence unless corrected"),
-    ("claims", first("baseline", ""), "baseline is verbatim from the sentence unless corrected"),
-    ("claims", first("benchmark", "Made-Up"), "benchmark is verbatim from the sentence unless corrected"),
-    ("claims", every(metric=None), "metric_key needs a metric"),
-    ("claims", first("metric_key", "FID"), "metric_key is in lower case"),
-    ("claims", every(baseline=None), "baseline_keys need a baseline"),
-    ("claims", every(benchmark=None), "benchmark_keys need a benchmark"),
-    ("claims", every(baseline_keys=["LoRA"]), "baseline_keys are distinct and in lower case"),
-    ("claims", every(benchmark_keys=["a", "a"]), "benchmark_keys are distinct and in lower case"),
-    (
-        "claims",
-        lambda frame: frame.with_columns(pl.col("raw_start", "raw_end") + 1),
-        "raw_text is its span of the record",
-    ),
+def declared_damage(table):
+    """For the expectations that follow from the table's declaration."""
+    yield f"{table.key} is unique", twice
+    if table.key.endswith("_id"):
+        yield f"{table.key} is a letter and a hash", first(table.key, "123")
+    for column in table.columns:
+        name = column.name
+        if not column.nullable:
+            yield f"{name} is never null", first(name, None)
+        if column.allowed:
+            yield f"{name} is one of {', '.join(column.allowed)}", first(name, "nonesuch")
+        if column.type == "DOUBLE":
+            yield from ((f"{name} is finite", first(name, float(value))) for value in ("nan", "-inf"))
+        if column.references:
+            yield f"{name} refers to a row of {TABLES[column.references].asset}", first(name, "x0")
+
+
+EMPTY = ("it has at least one row", lambda frame: frame.clear())
+RECORDS_ADD_UP = [
+    ("the record counts of the files add up", without_last),
+    ("the record counts of the files add up", lambda frame: frame.clear()),
+    ("no two records have the same position in a file", first("ordinal", 2)),
+    ("ordinals count from 1", first("ordinal", 0)),
+    ("no ordinal exceeds its file's count of records", first("ordinal", 99)),
 ]
+DAMAGE = {
+    "raw_files": [EMPTY, ("sha256 is a SHA-256 hash", first("sha256", "abc"))],
+    "files": [
+        EMPTY,
+        ("every raw file is listed", lambda frame: pl.concat([frame, every(file="other")(frame)])),
+        ("sha256 is that of the raw file", first("sha256", "0" * 64)),
+        ("sha256 is that of the raw file", first("archive", "other.zip")),
+        ("records is not negative", first("records", -1)),
+        ("a file has either a format or an error", first("error", "x")),
+        ("a file has either a format or an error", first("format", None)),
+        ("a file with an error has no records", first("error", "x")),
+    ],
+    "parsed_records": [
+        *RECORDS_ADD_UP,
+        *(("a record that is not skipped has a text", first("raw_text", text)) for text in (None, "")),
+        *(("skipped records lack a text_id, and no others", every(text_id=text_id)) for text_id in (None, "a0")),
+    ],
+    "normalized_records": [
+        EMPTY,
+        ("every record is listed", without_last),
+        *(
+            (f"skipped records lack {column}, and no others", every(reason=reason))
+            for column in ("text", "offset_map", "fingerprint")
+            for reason in (None, "heading")
+        ),
+        ("text is not empty", first("text", "")),
+        ("text is one line", first("text", "A\nB")),
+    ],
+    "records": [
+        EMPTY,
+        *RECORDS_ADD_UP,
+        *(("skipped records have a reason, and no others", every(outcome=outcome)) for outcome in ("skipped", "copy")),
+        *(("skipped records lack an abstract, and no others", every(abstract_id=key)) for key in (None, "a0")),
+        ("the kept records are those that their abstracts name", first("outcome", "copy")),
+    ],
+    "abstracts": [
+        EMPTY,
+        ("there is one abstract for each kept record", without_last),
+        ("an abstract's record names that abstract", first("record_id", "r0")),
+        ("no paper has two primary versions", every(paper_id="p0")),
+        ("each paper has a primary version", every(is_primary=False)),
+        ("text is not empty", first("text", "")),
+        ("a text has a link if its paper has other versions, and only then", every(paper_id="p0")),
+    ],
+    "links": [
+        *(
+            ("each link joins two versions of the same paper", first(column, "x0"))
+            for column in ("paper_id", "abstract_id", "other_abstract_id")
+        ),
+        ("two versions have one link at most", twice),
+        ("the lower id comes first", first("other_abstract_id", "a0")),
+        *(
+            ("links by an identifier name it, and no others name one", every(evidence=evidence, identifier=identifier))
+            for evidence, identifier in [("doi", None), ("correction", "1"), ("title", "1"), ("text", "1")]
+        ),
+        ("a link by title has titles", first("title_similarity", None)),
+        ("similarity lies between 0 and 1", first("similarity", 1.5)),
+        ("title_similarity lies between 0 and 1", first("title_similarity", -0.5)),
+    ],
+    "claim_matches": [
+        ("claim_id is in a primary version", lambda frame: frame.with_columns(claim_id="other_claim_id")),
+        ("other_claim_id is in another version", lambda frame: frame.with_columns(other_claim_id="claim_id")),
+        ("each match joins two claims of the same paper", first("other_claim_id", "c0")),
+        ("a claim has one match at most in the primary version", twice),
+        ("similarity lies between 0 and 1", first("similarity", 1.5)),
+    ],
+    "parsed_corrections": [("a correction names a claim or an abstract", first("claim_id", None))],
+    "corrections": [
+        ("every correction is listed", twice),
+        ("an applied correction shows in the dataset", first("action", "drop")),
+        ("an applied correction shows in the dataset", first("applied_to", "c0")),
+        ("a correction that is not applied says why", first("status", "stale")),
+    ],
+    "claims": [
+        ("record_id is that of the abstract", first("record_id", "r0")),
+        ("paper_id is that of the abstract", first("paper_id", "p0")),
+        ("is_primary is that of the abstract", every(is_primary=False)),
+        ("no two claims have the same span of an abstract", twice),
+        ("raw_start is not negative", first("raw_start", -1)),
+        ("a span ends after it starts", first("raw_end", 0)),
+        ("raw_text is its span of the record", lambda frame: frame.with_columns(pl.col("raw_start", "raw_end") + 1)),
+        ("sentence is part of the abstract", first("sentence", "Made up.")),
+        ("confidence lies between 0 and 1", first("confidence", 1.1)),
+        ("a corrected claim has a correction", first("corrected", True)),
+        ("uncertainty is not negative", first("uncertainty", -1.0)),
+        ("a range runs from low to high", first("value_high", -1.0)),
+        *(("measures have a unit, and other kinds have none", every(unit=unit)) for unit in ("ms", None)),
+        ("a level has no direction", every(direction="up")),
+        *(
+            (rule, damage)
+            for rule, basis in [
+                ("a multiplier is a relative change", "absolute"),
+                ("points are an absolute change", "relative"),
+            ]
+            for damage in (every(role="level"), every(basis=None), every(basis=basis))
+        ),
+        ("a change is unsigned unless it crosses zero", every(value=-1.0)),
+        ("a change is unsigned unless it crosses zero", every(value=-2.0, value_high=-1.0)),
+        *(("results have an owner, and other claims have none", every(owner=owner)) for owner in ("own", None)),
+        ("favourable needs a direction", every(favourable=True)),
+        ("metric is verbatim from the sentence unless corrected", first("metric", "made up")),
+        ("baseline is verbatim from the sentence unless corrected", first("baseline", "")),
+        ("benchmark is verbatim from the sentence unless corrected", first("benchmark", "Made-Up")),
+        ("metric_key needs a metric", every(metric=None)),
+        ("metric_key is in lower case", first("metric_key", "FID")),
+        ("baseline_keys need a baseline", every(baseline=None)),
+        ("benchmark_keys need a benchmark", every(benchmark=None)),
+        ("baseline_keys are distinct and in lower case", every(baseline_keys=["LoRA"])),
+        ("benchmark_keys are distinct and in lower case", every(benchmark_keys=["a", "a"])),
+    ],
+}
 
 
-@pytest.mark.parametrize(("table", "damage", "expectation"), DAMAGE, ids=[f"{t}: {e}" for t, _, e in DAMAGE])
-def test_damage_is_caught(sound, table, damage, expectation):
-    assert expectation in failures(table, sound | {table: damage(sound[table])})
+@pytest.mark.parametrize("table", TABLES)
+def test_each_expectation_has_a_case_that_breaks_it(sound, table):
+    """A rule may take several expectations, which share its description."""
+    unbroken = expectations = SUITES[table].expectations
+    for rule, damage in [*declared_damage(TABLES[table]), *DAMAGE[table]]:
+        frames = sound | {table: damage(sound[table])}
+        results = [(e, failures(only(table, e), frames)) for e in expectations if e.description == rule]
+        assert [(r.expectation, r.error) for _, found in results for r in found][:1] == [(rule, None)]
+        unbroken = [expect for expect in unbroken if not any(found for e, found in results if e == expect)]
+        if rule in CONSTRAINTS:
+            assert any(rule in broken_constraints(row) for row in frames[table].to_dicts()), "corrections judge alike"
+    assert [expect.description for expect in unbroken] == []
 
 
-def test_prose_is_checked_in_every_batch(sound, monkeypatch):
-    monkeypatch.setattr("claimbase.batches.BATCH_ROWS", 7)
-    assert failures("claims", sound) == []
-    damaged = first("sentence", "Made up.")(sound["claims"].reverse()).reverse()
-    assert "sentence is part of the abstract" in failures("claims", sound | {"claims": damaged})
+@pytest.mark.parametrize("table", TABLES)
+def test_each_column_must_be_there_and_have_its_type(sound, table):
+    order, *types = SUITES[table].structure
+    other_types = pl.DataFrame(schema=dict.fromkeys(sound[table].columns, pl.Int8))
+    found = failures(SUITES[table], sound | {table: other_types})
+    assert [result.expectation for result in found] == [expect.description for expect in types]
+    found = failures(SUITES[table], sound | {table: sound[table].drop(sound[table].columns[-1])})
+    assert {result.expectation for result in found} == {order.description, types[-1].description}
 
 
-def test_a_paper_needs_links_for_its_versions(sound):
-    unlinked = sound | {"links": sound["links"].clear()}
-    assert failures("abstracts", unlinked) == ["just the texts of papers with several have a link"]
+@pytest.mark.parametrize(
+    ("table", "column", "value", "rule"),
+    [
+        ("claims", "sentence", "Made up.", "sentence is part of the abstract"),
+        ("abstracts", "text", "", "text is not empty"),
+        ("claims", "raw_end", 0, "a span ends after it starts"),
+    ],
+)
+def test_a_failure_counts_and_names_its_rows_in_every_batch(sound, monkeypatch, table, column, value, rule):
+    monkeypatch.setattr("claimbase.cache.batches.BATCH_ROWS", 7)
+    damaged = sound[table].with_columns(sound[table][column].clone().scatter([8, 9, 20], value))
+    suite = only(table, *(expect for expect in SUITES[table].expectations if expect.description == rule))
+    (failure,) = failures(suite, sound | {table: damaged})
+    assert failure.sentence == f"3 rows break the rule that {rule}."
+    key = TABLES[table].key
+    assert [row[key] for row in failure.examples] == [repr(damaged[key][at]) for at in (8, 9, 20)]

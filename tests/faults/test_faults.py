@@ -17,10 +17,10 @@ import duckdb
 import pytest
 
 from claimbase.home import Home
-from claimbase.repair import repair
+from claimbase.schema.tables import TABLES
 from claimbase.stages.publish import publish
-from claimbase.tables import TABLES
 from claimbase.warehouse.releases import all_releases, current_release
+from claimbase.warehouse.repair import repair
 from tests.faults.processes import Process, command, killed_at_change, on_a_small_disk, without_privileges
 from tests.helpers import build, cli, copy_of, published, release, run, validate, write_jsonl
 
@@ -58,7 +58,7 @@ def values_of_whole_release(home):
     assert home.current.is_symlink() and current.folder.parent == home.releases
     assert current.is_intact()
     validations = json.loads((current.folder / "validation.json").read_text())
-    assert [(v["table"], v["success"]) for v in validations] == [(table, True) for table in TABLES]
+    assert {v["table"]: v["success"] for v in validations} == dict.fromkeys(TABLES, True)
     with duckdb.connect(current.database, read_only=True) as connection:
         return [value for (value,) in connection.execute("SELECT value FROM claims ORDER BY 1").fetchall()]
 

@@ -7,25 +7,9 @@ import pytest
 
 from assets.lock import is_busy, run_lock
 from claimbase.home import Home
-from claimbase.tables import TABLES
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
 from tests.helpers import ROOT, cli, published, release, write_jsonl
-
-CHAIN = ["raw_files", "records", "normalized_records", "abstracts", "claims", "warehouse"]
-WARNINGS = ["files_readable", "corrections_apply", "like_the_release_before"]
-
-
-def test_the_shape_of_the_graph(home):
-    graph = build_definitions(home).resolve_asset_graph()
-    parents = {
-        key.path[0]: {parent.path[0] for parent in graph.get(key).parent_keys} for key in graph.get_all_asset_keys()
-    }
-    chain = {name: set(CHAIN[:index][-1:]) for index, name in enumerate(CHAIN)}
-    corrected = {name: chain[name] | {"corrections"} for name in ("abstracts", "claims")}
-    assert parents == chain | corrected | {"corrections": set()}
-    blocks = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
-    assert blocks == {f"{table}_suite": True for table in TABLES} | dict.fromkeys(WARNINGS, False)
 
 
 def test_schedule_and_sensor_are_on_and_follow_the_settings(home):

@@ -65,8 +65,9 @@ def test_the_ui_in_a_browser(home, url):
             lambda to: not to.startswith(url), lambda route: (elsewhere.append(route.request.url), route.abort())
         )
         for path, texts in {
-            "/asset-groups": ["raw_files", "corrections", "normalized_records", "warehouse"],
-            "/assets/claims": ["One row per percentage", "Row count", "A range's high end"],
+            "/locations/claimbase/asset-groups/tables": ["claim_matches", "normalized_records", "warehouse", "gains"],
+            "/assets/gains": ["One row per change for the better", "Row count", "How many times better"],
+            "/assets/claims": ["One row per number or range", "Row count", "A range's high end"],
             "/assets/claims?view=events": [MARKUP, "cache hits"],
             "/assets/claims?view=checks&checkDetail=claims_suite": ["Passed", "raw_text is its span of the record"],
             "/locations/claimbase/jobs/build_dataset/runs": ["command line", "Success"],

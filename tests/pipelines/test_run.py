@@ -6,21 +6,10 @@ import shutil
 import polars as pl
 import pytest
 
-from claimbase.settings import load_settings
+from claimbase.home.settings import load_settings
 from claimbase.stages import extract
-from tests.helpers import cli, last_check, published, release, run, write_jsonl
+from tests.helpers import cli, last_check, published, refused, release, run, staged, write_jsonl
 from tests.readers.exports import EXPORTS, OBJECTS, zipped
-
-
-def refused(home, *arguments):
-    """The message of a run that must fail and change nothing."""
-    before = sorted(home.releases.iterdir()), home.current.resolve(), home.settings_file.read_text()
-    result = run(home, *arguments)
-    assert (result.exit_code, result.stdout) == (1, "")
-    assert (sorted(home.releases.iterdir()), home.current.resolve(), home.settings_file.read_text()) == before
-    assert result.stderr.count("Error:") == 1
-    assert "Traceback" not in result.stderr
-    return result.stderr
 
 
 def values(home):
@@ -162,8 +151,16 @@ def test_a_failed_expectation_stops_the_run(home, monkeypatch):
     write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
     claims = extract._claims
     monkeypatch.setattr(extract, "_claims", lambda *t: (c.with_columns(raw_text=pl.lit("?")) for c in claims(*t)))
-    message = refused(home)
-    assert "claims failed validation. Expected: raw_text is its span" in message
+    message = refused(home, recorded=True)
+    (claim_id,) = staged(home)["claims"]["claim_id"]
+    assert (
+        "The table claims failed validation.\n1 row breaks the rule that raw_text is its span of the record.\n"
+        in message
+    )
+    assert f"  claim_id: '{claim_id}'" in message
+    check = last_check(home, "claims", "claims_suite")
+    assert (check.passed, check.severity.value) == (False, "ERROR")
+    assert claim_id in check.metadata["first failing rows"].records[0].data["row"]
     assert "Publishing" not in message
 
 

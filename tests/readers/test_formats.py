@@ -74,7 +74,7 @@ def test_copied_with_its_code_fence(name):
     ],
 )
 def test_a_guessed_encoding_is_named_in_a_warning(text, encoding):
-    parsed = parse(f"{'Plain words. ' * 90_000}\n\n{text}".encode(encoding), "a.txt")
+    parsed = parse(f"{'Plain words. ' * 900}\n\n{text}".encode(encoding), "a.txt")
     assert (parsed.encoding, parsed.records[-1].raw_text) == (encoding, text)
     assert encoding in parsed.warnings()[-1]
 
@@ -88,10 +88,38 @@ def test_ascii_is_utf8():
     assert parse(b"Plain text.", "a.txt").encoding == "utf-8"
 
 
-def test_a_stray_byte_costs_utf8_nothing():
-    parsed = parse("“3× faster” at the caf".encode() + b"\xe9.", "a.txt")
-    assert (parsed.encoding, parsed.records[0].raw_text) == ("utf-8", "“3× faster” at the café.")
-    assert "not UTF-8" in parsed.warnings()[0]
+def with_encoding(content, encoding):
+    (parsed,) = read_stream(io.BytesIO(content), "a.txt", encoding=encoding)
+    return parsed.error or (parsed.encoding, parsed.records[-1].raw_text, parsed.warnings())
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Метод быстрее в 3 раза.", "cp1251"), ("3倍速い手法です。", "shift_jis")]
+)
+def test_a_named_encoding_is_used_for_what_is_not_unicode(text, encoding):
+    for saved_as in (encoding, "utf-8", "utf-16"):
+        assert with_encoding(text.encode(saved_as), encoding) == (saved_as, text, [])
+
+
+def test_utf8_with_a_stray_byte_is_read_once_it_is_named():
+    content = "“3× faster” at the caf".encode() + b"\xe9."
+    assert "setting `encoding`" in with_encoding(content, "")
+    assert with_encoding(content, "utf-8")[1] == "“3× faster” at the caf\ufffd."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_that_is_longer_than_the_sample(monkeypatch, encoding):
+    text = "It’s 2–3× faster, as 论文 shows. " * 40
+    for size in range(800, 840, 4):
+        monkeypatch.setattr("claimbase.readers.encoding._SAMPLE_BYTES", size)
+        assert with_encoding(text.encode(encoding), "")[:2] == (encoding, text.strip())
+
+
+def test_other_bytes_after_the_sample_are_never_misread(monkeypatch):
+    monkeypatch.setattr("claimbase.readers.encoding._SAMPLE_BYTES", 400)
+    content = f"{'Plain words. ' * 99}\n\nA naïve gain.".encode("cp1252")
+    assert "it starts in utf-8, but is not so near byte" in with_encoding(content, "")
+    assert with_encoding(content, "cp1252")[1] == "A naïve gain."
 
 
 def test_a_zip_is_read_like_a_folder():

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from claimbase.errors import ClaimbaseError
-from claimbase.reading.fields import PHRASES
-from claimbase.reading.usage import learn_usage
+from claimbase.extraction.model.usage import learn_usage
+from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.schema.claim import PHRASES
 from claimbase.training.examples import labelled_passages
 from claimbase.training.invented import invented_abstracts
 from claimbase.training.labels import LabelledAbstract, read_folder

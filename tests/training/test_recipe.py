@@ -6,11 +6,11 @@ import string
 import pytest
 
 from claimbase import Extractor
-from claimbase.reading.confidence import Calibration
-from claimbase.reading.features import featurize
-from claimbase.reading.model import Model
-from claimbase.reading.passages import find_passages
-from claimbase.reading.vocabulary import Vocabulary
+from claimbase.extraction.model.confidence import Calibration
+from claimbase.extraction.model.features import featurize
+from claimbase.extraction.model.passages import find_passages
+from claimbase.extraction.model.runtime import Model
+from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.training.invented import invented_abstracts
 from tests.helpers import cli, write_jsonl
 

@@ -1,6 +1,5 @@
 """`releases`, `diff`, `rollback` and `prune`, and the warning of drift."""
 
-import json
 import shutil
 
 import pytest
@@ -9,8 +8,7 @@ from claimbase.home import Home
 from claimbase.warehouse.drift import Size, drift_warnings
 from claimbase.warehouse.releases import all_releases, current_release
 from pipelines.graph import JOB_NAME, build_definitions
-from tests.helpers import cli, copy_of, last_check, published, release, run, write_jsonl
-from tests.quick_validation import quick_validation
+from tests.helpers import cli, copy_of, last_check, published, release, rows, run, write_jsonl
 
 HERON = {"title": "Heron", "abstract": "It is 3x faster than LoRA.", "status": "Submitted"}
 EGRET = {"title": "Egret\n  + forged \x1b[2J", "abstract": "It gains 5%."}
@@ -38,10 +36,6 @@ def ids(built):
 
 def command(home, *arguments):
     return cli(*arguments, "--home", home.root)
-
-
-def rows(home, *arguments):
-    return list(map(json.loads, command(home, *arguments, "--format", "jsonl").stdout.splitlines()))
 
 
 def differences(home, *arguments):
@@ -88,8 +82,8 @@ def test_a_rollback_holds_against_the_schedule_until_it_is_forced(home, ids):
     assert "inbox/c is new" in command(home, "rollback").stdout
     shutil.rmtree(home.cache)
     command(home, "prune", ids[2])
-    with quick_validation():  # as the schedule does, with no config
-        assert build_definitions(home).resolve_job_def(JOB_NAME).execute_in_process().success
+    # As the schedule does, with no config.
+    assert build_definitions(home).resolve_job_def(JOB_NAME).execute_in_process().success
     assert [one.id for one in all_releases(home)] == ids[:2]
     result = run(home)
     assert (result.exit_code, current_release(home).id) == (0, ids[1])
@@ -116,7 +110,7 @@ def test_a_rollback_holds_against_another_extractor_and_over_a_removal(home, ids
     release(home, allow_removed=True)
     assert "inbox/c is missing" in command(home, "rollback").stdout
     shutil.rmtree(home.cache)
-    monkeypatch.setattr("claimbase.shards.functions.is_placeholder", lambda text: "gains" in text)
+    monkeypatch.setattr("claimbase.stages.shard_functions.is_placeholder", lambda text: "gains" in text)
     assert release(home).id == ids[2]
 
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from claimbase.home import Home
-from claimbase.tables import PUBLISHED
+from claimbase.schema.tables import PUBLISHED
 from claimbase.warehouse.database import load_tables
 from tests.helpers import build_tables, write_jsonl
 

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
-from claimbase import ids
 from claimbase.dedup.versions.candidates import sharing_a_key, sharing_phrases
 from claimbase.dedup.versions.identifiers import SCHEMES, identifiers_of, is_publishers_doi
 from claimbase.dedup.versions.papers import join_into_papers
 from claimbase.dedup.versions.primary import with_papers
 from claimbase.dedup.versions.resemblance import compare, title_key, without_hopeless
-from claimbase.shelf import Shelf, Texts, open_shelf
-from claimbase.tables import LINKS
+from claimbase.plumbing.shelf import Shelf, Texts, open_shelf
+from claimbase.schema import ids
+from claimbase.schema.tables import LINKS
 
 _IDS = ("abstract_id", "other_abstract_id")
 _MOST_VERSIONS = 50

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from claimbase.dedup.versions.words import map_words, rarity
-from claimbase.progress import Progress
-from claimbase.shelf import Shelf, Texts
+from claimbase.plumbing.progress import Progress
+from claimbase.plumbing.shelf import Shelf, Texts
 
 # A pair must share three word 3-grams whose rarities add up to 7. Commoner ones, such as "in this paper", say nothing,
 # and whether more than `MOST_TEXTS` share them would depend on what else is in the dataset.

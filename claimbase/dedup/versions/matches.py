@@ -9,8 +9,8 @@ from typing import Any
 
 import polars as pl
 
-from claimbase import ids
-from claimbase.tables import CLAIM_MATCHES
+from claimbase.schema import ids
+from claimbase.schema.tables import CLAIM_MATCHES
 
 _TOKEN = re.compile(r"(?<![\w-])\d+(?:[.,]\d+)*|[^\W_]+(?:[-.][^\W_]+)*|[%×]")
 _WINDOW = 6

@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 
 import polars as pl
 
-from claimbase.batches import batch_spans
-from claimbase.decisions import ACCEPTED, REJECTED, UNDECIDED
+from claimbase.cache.batches import batch_spans
 from claimbase.dedup.copies import METADATA_COUNT, YEAR
 from claimbase.dedup.versions.identifiers import arxiv_version
-from claimbase.shelf import Texts
+from claimbase.plumbing.shelf import Texts
+from claimbase.schema.decisions import ACCEPTED, REJECTED, UNDECIDED
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import polars as pl
 
 from claimbase.dedup.versions.boilerplate import share_only_boilerplate, without_known_boilerplate
 from claimbase.dedup.versions.words import cosines, cosines_by_block, rarity
-from claimbase.progress import Progress
-from claimbase.shelf import Shelf, Texts
+from claimbase.plumbing.progress import Progress
+from claimbase.plumbing.shelf import Shelf, Texts
 
 # These and the weights in `_score` were chosen on labelled pairs: see docs/versions.md.
 _LEAST_SCORE = 0.555

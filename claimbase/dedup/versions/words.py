@@ -15,9 +15,9 @@ import numpy.typing as npt
 import polars as pl
 from scipy import sparse
 
-from claimbase.lookahead import submitted_ahead
-from claimbase.progress import Progress
-from claimbase.shelf import Shelf, Texts
+from claimbase.plumbing.lookahead import submitted_ahead
+from claimbase.plumbing.progress import Progress
+from claimbase.plumbing.shelf import Shelf, Texts
 
 RARITY_FILE = Path(__file__).with_name("rarity.parquet")
 RAREST = 9.0

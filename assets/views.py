@@ -1,0 +1,64 @@
+"""What the UI shows about a view."""
+
+import re
+
+import dagster as dg
+import duckdb
+import polars as pl
+
+from assets.metadata import PREVIEW_ROWS, column_lineage, column_schema, preview
+from claimbase.schema import ids
+from claimbase.schema.columns import Table
+from claimbase.warehouse.releases import Release
+from claimbase.warehouse.views import View
+
+
+def view_spec(view: View) -> dg.AssetSpec:
+    reads = {alias: _as_table(source) for alias, source in view.reads.items()}
+    lineage = {
+        # A name that the table lacks is that of an aggregate over its rows.
+        column.name: {
+            (reads[alias].asset, name if name in reads[alias].schema else reads[alias].key)
+            for alias, name in re.findall(r'\b(\w)\."?(\w+)', expression)
+            if alias in reads
+        }
+        for column, expression in view.columns
+    }
+    return dg.AssetSpec(
+        view.name,
+        deps={dg.AssetKey.from_user_string(table.asset) for table in reads.values()},
+        description=view.description,
+        group_name="views",
+        code_version=ids.digest(view.query),
+        kinds={"duckdb", "view"},
+        metadata={
+            **column_schema(_as_table(view), has_key=False),
+            **column_lineage(lineage),
+            "sql": dg.MetadataValue.md(f"```sql\n{view.query}\n```"),
+        },
+        skippable=True,
+    )
+
+
+def view_result(view: View, release: Release, connection: duckdb.DuckDBPyConnection) -> dg.MaterializeResult[None]:
+    table = _as_table(view)
+    first = connection.sql(f"SELECT {', '.join(table.preview)} FROM {view.name} LIMIT {PREVIEW_ROWS}")
+    return dg.MaterializeResult(
+        asset_key=view.name,
+        data_version=dg.DataVersion(ids.digest(view.query + release.manifest.tables_digest)),
+        metadata={
+            **view_spec(view).metadata,
+            "dagster/row_count": connection.execute(f"SELECT count(*) FROM {view.name}").fetchall()[0][0],
+            "preview": preview(table, pl.DataFrame(first.to_arrow_table())),
+            "release": release.id,
+        },
+    )
+
+
+def _as_table(source: Table | View) -> Table:
+    if isinstance(source, Table):
+        return source
+    columns = tuple(column for column, _ in source.columns)
+    names = [column.name for column in columns]
+    shown = tuple(name for name in source.preview if name in names) or tuple(names[:5])
+    return Table(source.name, source.description, columns, shown)

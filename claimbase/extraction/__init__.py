@@ -1,0 +1,1 @@
+"""From a text to its claims: rules find the numbers, a model reads them, and names get their keys."""

@@ -1,0 +1,106 @@
+"""From an abstract to its claims: rules find the numbers, and a model reads the words around them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from claimbase.extraction.model.outputs import CHOICES
+from claimbase.extraction.model.passages import find_passages
+from claimbase.extraction.model.polarity import is_favourable
+from claimbase.extraction.model.runtime import Model, packaged_model
+from claimbase.extraction.model.verdicts import Verdict, judge, may_be_claim
+from claimbase.extraction.names.aliases import Aliases, load_aliases
+from claimbase.extraction.names.keys import keys_of
+from claimbase.extraction.numbers.values import stored_values
+from claimbase.schema import ids
+from claimbase.schema.claim import Claim
+from claimbase.text.mapped import MappedText
+from claimbase.text.normalize import normalize
+
+MODEL_RULE = "model"
+"""The `rule` of a claim that no rule accepted."""
+
+_OPEN_EXPONENT = re.compile(r"\^\{[^{}]*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Extractor:
+    model: Model
+    aliases: Aliases
+
+    @classmethod
+    def load(cls, *, model: str | Path | None = None, aliases: str | Path | None = None) -> "Extractor":
+        """`model` is a folder that `claimbase train` wrote, and `aliases` a file that extends the packaged ones."""
+        return cls(Model(Path(model)) if model else packaged_model(), load_aliases(Path(aliases) if aliases else None))
+
+    def extract(self, text: str) -> list[Claim]:
+        return self.find_claims(text, normalize(text))
+
+    def find_claims(self, raw_text: str, plain: MappedText) -> list[Claim]:
+        return self.find_all_claims([(raw_text, plain)])[0]
+
+    def find_all_claims(self, texts: Sequence[tuple[str, MappedText]]) -> list[list[Claim]]:
+        """The claims of each raw and plain text. They are the same as one by one, and come sooner."""
+        found = []
+        for (raw_text, plain), verdicts in zip(texts, self._verdicts([plain.text for _, plain in texts]), strict=True):
+            claims = (self.claim_of(raw_text, plain, verdict) for verdict in verdicts)
+            # Markup that yields several numbers at once cannot be traced to any one of them.
+            found.append(list({claim.claim_id: claim for claim in claims if claim}.values()))
+        return found
+
+    def verdicts(self, plain_text: str) -> Iterator[Verdict]:
+        return iter(self._verdicts([plain_text])[0])
+
+    def _verdicts(self, plain_texts: Sequence[str]) -> list[list[Verdict]]:
+        """Each step takes all texts before the next starts, since the network sweeps the processor's caches."""
+        by_text = [[p for p in find_passages(text) if any(map(may_be_claim, p.candidates))] for text in plain_texts]
+        outputs = iter(self.model.read_all([passage for passages in by_text for passage in passages]))
+        return [[verdict for p in passages for verdict in judge(p, next(outputs))] for passages in by_text]
+
+    def claim_of(self, raw_text: str, plain: MappedText, verdict: Verdict) -> Claim | None:
+        passage, candidate, reading = verdict.passage, verdict.candidate, verdict.reading
+        if not reading:
+            return None
+        quantity, choices = candidate.quantity, reading.choices
+        if not (values := stored_values(quantity, is_change=choices.role == "change")):
+            return None
+        raw_start, raw_end = raw_span_of(raw_text, plain, passage.start + quantity.start, passage.start + quantity.end)
+        around = quantity.before(passage.sentence), quantity.after(passage.sentence)
+        read: dict[str, Any] = {name: getattr(choices, name) for name in CHOICES} | dict(reading.phrases)
+        return Claim(
+            **read,
+            **keys_of(read, self.aliases),
+            claim_id=ids.claim_id(ids.abstract_id(raw_text), raw_start, raw_end),
+            raw_start=raw_start,
+            raw_end=raw_end,
+            raw_text=raw_text[raw_start:raw_end],
+            sentence=passage.sentence,
+            kind=candidate.kind,
+            value=values[0],
+            value_high=values[1] if len(values) > 1 else None,
+            uncertainty=None if quantity.uncertainty is None else float(quantity.uncertainty),
+            unit=quantity.unit.name if quantity.unit else None,
+            favourable=is_favourable(choices.family, choices.direction, reading.metric or "", *around),
+            confidence=self.model.calibration.confidence(verdict.certainty),
+            rule=candidate.rule.name if candidate.rule and candidate.is_accepted else MODEL_RULE,
+        )
+
+
+def raw_span_of(raw_text: str, plain: MappedText, start: int, end: int) -> tuple[int, int]:
+    """Of the number at this span of the plain text, with the brace that closes its exponent."""
+    raw_start, raw_end = plain.raw_span(start, end)
+    is_open = raw_text.startswith("}", raw_end) and _OPEN_EXPONENT.search(raw_text, raw_start, raw_end)
+    return raw_start, raw_end + bool(is_open)
+
+
+def extract(text: str) -> list[Claim]:
+    """The claims of one abstract, in order. `text` may hold markup; offsets point into it."""
+    return _packaged_extractor().extract(text)
+
+
+@cache
+def _packaged_extractor() -> Extractor:
+    return Extractor.load()

@@ -1,0 +1,53 @@
+"""What the definitions say outright about a claim's family and direction, once its metric is known."""
+
+import re
+from functools import lru_cache
+
+from claimbase.extraction.model.cues import movement_of, topic_of
+from claimbase.schema.values import Direction, Family
+
+# In the order in which the definitions try them. "Performance" and the like are left to the model.
+_FAMILY_OF_TOPIC: dict[str, Family] = {
+    "memory": "memory",
+    "rate": "speed",
+    "time": "speed",
+    "data": "data",
+    "size": "size",
+    "cost": "cost",
+    "error": "error",
+}
+_LOWER_IS_BETTER = frozenset(["time", "memory", "cost", "error"])
+_WORD = re.compile(r"[^\W_]+|[+↑↓]")
+_EFFICIENCY = re.compile(r"efficien|effective|utili[sz]|hit|saving|bandwidth", re.IGNORECASE)
+_UNSIGNED = re.compile(
+    r"±|\b(?:within|gaps?|differ|var[yi]|margin|chang|shift|deviat|match|apart|fluctuat)", re.IGNORECASE
+)
+_CLOSES = re.compile(r"\b(?:clos|narrow|bridg|recover)\w+ (?:\w+ ){0,3}$")
+_OF_THE_GAP = re.compile(r" of (?:\w+ ){1,3}gap")
+_WEAK, _STRONG = 5, 25
+
+
+def family_hints(metric: str, sentence: str) -> dict[Family, float]:
+    """Factors on the model's odds."""
+    topics = _topics(metric)
+    if named := next((family for topic, family in _FAMILY_OF_TOPIC.items() if topic in topics), None):
+        return {named: _WEAK}
+    return {} if "memory" in _topics(sentence) else {"memory": 1 / _WEAK}
+
+
+def direction_hints(metric: str, family: Family, before: str, after: str) -> dict[Direction | None, float]:
+    """Factors on the model's odds. `before` and `after` are the words around the number."""
+    if _CLOSES.search(before) and _OF_THE_GAP.match(after):
+        return {"down": _STRONG}
+    hints: dict[Direction | None, float] = {} if _UNSIGNED.search(f"{before} {after}") else {None: 1 / _STRONG}
+    topics = _topics(metric)
+    is_burden = family == "error" or (topics and topics <= _LOWER_IS_BETTER and not _EFFICIENCY.search(metric))
+    movements = set(map(movement_of, _WORD.findall(f"{before} {after}"))) if is_burden else set()
+    if "better" in movements and "up" not in movements:  # "improves latency by 8%"
+        hints["down"] = _STRONG
+    return hints
+
+
+@lru_cache(maxsize=1 << 10)
+def _topics(text: str) -> frozenset[str]:
+    return frozenset(filter(None, map(topic_of, _WORD.findall(text))))

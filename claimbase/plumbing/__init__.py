@@ -1,0 +1,1 @@
+"""Errors, disk and progress: nothing in here knows about claims."""

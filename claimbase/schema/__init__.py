@@ -1,0 +1,1 @@
+"""Every table, column and id, declared once."""

@@ -1,0 +1,57 @@
+"""Finding the files under a list of files and folders."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from claimbase.home import OWN_NAMES, SETTINGS_NAME
+from claimbase.plumbing.disk import is_ignored
+from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.schema import ids
+
+
+def demand_existing(names: Iterable[str]) -> list[Path]:
+    paths = {name: Path(name).expanduser() for name in names}
+    if missing := [name for name, path in paths.items() if not (name and path.exists())]:
+        raise ClaimbaseError(listed(f"No such file or folder: {name or repr(name)}" for name in missing))
+    return list(paths.values())
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file once, however many paths or links lead to it. A path that is named is never ignored."""
+    seen: set[Path] = set()
+    return [file for path in sorted(paths) if path.exists() for file in _walk(path, seen)]
+
+
+def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
+    real = Path(os.path.realpath(path))
+    if real in seen:
+        return
+    seen.add(real)
+    if not path.is_dir():
+        if any("\udc80" <= character <= "\udcff" for character in str(path)):
+            raise ClaimbaseError(f"The name of {str(path)!a} is not valid UTF-8. Rename the file.")
+        if path.is_file() or not path.exists():  # a broken link is reported later; a pipe would block
+            yield path
+        return
+    try:
+        names = sorted(child.name for child in path.iterdir())
+    except OSError as error:
+        raise ClaimbaseError(f"Cannot read the folder {path}: {error.strerror}.") from error
+    for name in names:
+        belongs_to_a_home = name in OWN_NAMES and SETTINGS_NAME in names
+        if not (belongs_to_a_home or is_ignored(name)):
+            yield from _walk(path / name, seen)
+
+
+def signature_of(files: Iterable[Path]) -> str:
+    """Changes whenever a file is added, removed or written to. It reads no content, so it is cheap to poll."""
+    return ids.digest(repr(sorted(map(_stamp, files))))
+
+
+def _stamp(file: Path) -> tuple[str, int, int]:
+    try:
+        status = file.stat()
+    except OSError:
+        return str(file), -1, -1
+    return str(file), status.st_size, status.st_ctime_ns
