@@ -7,8 +7,6 @@ import dagster as dg
 from claimbase.home import Home
 from claimbase.sources.versions import INPUTS, input_versions
 
-_DATA_VERSION = "dagster/data_version"
-
 
 def input_key(name: str) -> dg.AssetKey:
     return dg.AssetKey(["input", name])
@@ -18,8 +16,12 @@ input_assets = [dg.AssetSpec(input_key(name), description=text, group_name="inpu
 
 
 def observe_inputs(home: Home, instance: dg.DagsterInstance, files: list[Path]) -> None:
-    """Tells Dagster of those that have changed. `files` are the sources."""
+    """Tells Dagster of those that have changed. `files` are the sources.
+
+    Each is reported as a materialization, since the UI would pass over an observation of an external asset.
+    """
+    latest = instance.get_latest_materialization_events(list(map(input_key, INPUTS)))
     for name, version in input_versions(home, files).items():
-        known = (record.asset_observation for record in instance.fetch_observations(input_key(name), limit=1).records)
-        if not any(observation and observation.data_version == version for observation in known):
-            instance.report_runless_asset_event(dg.AssetObservation(input_key(name), tags={_DATA_VERSION: version}))
+        known, tags = latest.get(input_key(name)), {"dagster/data_version": version}
+        if not (known and known.asset_materialization and known.asset_materialization.tags == tags):
+            instance.report_runless_asset_event(dg.AssetMaterialization(input_key(name), tags=tags))

@@ -2,9 +2,12 @@
 
 import doctest
 import re
+import subprocess
+import sys
 
 import pytest
 
+from claimbase.home import Home
 from claimbase.home.settings import Settings, load_settings
 from claimbase.stages.diagram import diagram
 from claimbase.warehouse.dictionary import dictionary
@@ -41,6 +44,15 @@ def test_every_command_and_setting_is_in_the_manual():
     manual = (ROOT / "docs/running.md").read_text("utf-8")
     assert [name for name in main.commands if f"`claimbase {name}" not in manual] == []
     assert [name for name in Settings.model_fields if not re.search(rf"\| `\[?{name}\]?` \|", manual)] == []
+
+
+def test_the_examples_on_validation(tmp_path, monkeypatch):
+    monkeypatch.setenv("GX_ANALYTICS_ENABLED", "false")
+    home = Home.at().create()
+    write, check = re.findall(r"```python\n(.*?)```", (ROOT / "docs/validation.md").read_text("utf-8"), re.DOTALL)
+    subprocess.run([sys.executable, "-c", write], check=True)
+    assert (release(home).folder / "expectations/results/claims.user.json").exists()
+    subprocess.run([sys.executable, "-c", check], check=True)
 
 
 def test_the_python_example():

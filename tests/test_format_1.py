@@ -1,5 +1,6 @@
 """What users stored with format 1 opens whole."""
 
+import duckdb
 import pytest
 
 from claimbase import Extractor
@@ -26,6 +27,17 @@ def test_its_releases_are_read_compared_and_switched(home):
     assert {row["change"] for row in rows(home, "diff")} == {"added", "removed", "changed"}
     assert cli("report", "--home", home.root).exit_code == cli("rollback", "--home", home.root).exit_code == 0
     assert rows(home, "sql", CORRECTED) == []
+
+
+def test_a_table_that_was_lost_does_not_pass_for_an_empty_one(home):
+    (database := current_release(home).database).chmod(0o644)
+    with duckdb.connect(database) as client:
+        client.execute("DROP TABLE corrections")
+    assert "corrections does not exist" in cli("sql", "--home", home.root, "FROM corrections").stderr
+    database.write_bytes(b"no database")
+    assert len(rows(home, "sql", "FROM corrections")) == 5, "the Parquet files stand in"
+    (home.current / "corrections.parquet").unlink()
+    assert "is damaged" in cli("sql", "--home", home.root, "FROM corrections").stderr
 
 
 def test_its_rollback_holds_and_its_corrections_and_aliases_reach_a_new_release(home):

@@ -81,10 +81,9 @@ class Home:
     def create(self) -> "Home":
         """Makes whatever part is missing."""
         try:
-            for folder in (self.inbox, self.releases, self.cache, self.dagster):
+            for folder in (self.inbox, self.expectations, self.releases, self.cache, self.dagster):
                 folder.mkdir(parents=True, exist_ok=True)
             if not self.settings_file.exists():
-                self.expectations.mkdir(exist_ok=True)
                 aliases = files(__package__).joinpath("default_aliases.toml").read_text("utf-8")
                 write_unless_present(self.aliases_file, aliases)
                 write_unless_present(self.corrections_file, f"\ufeff{','.join(HEADER)}\r\n")

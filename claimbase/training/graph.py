@@ -1,6 +1,6 @@
 """The network of network.py for one passage, as an ONNX graph.
 
-PyTorch's exporter would trace the padding and batching too, in about twice as many operations.
+PyTorch's exporter would trace the padding and batching too, and its graph takes 1.2 times as long to run.
 """
 
 from collections.abc import Mapping

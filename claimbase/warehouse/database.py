@@ -1,6 +1,6 @@
 """The DuckDB file of a release."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 import duckdb
@@ -8,7 +8,7 @@ import pyarrow.parquet
 
 from claimbase.cache.batches import BATCH_ROWS
 from claimbase.schema.columns import Column, Table
-from claimbase.schema.tables import PUBLISHED
+from claimbase.schema.tables import CORRECTIONS, PUBLISHED
 from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.upgrade import todays_columns
 from claimbase.warehouse.views import VIEWS
@@ -27,13 +27,16 @@ def open_bounded(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConne
     return duckdb.connect(path, read_only=read_only, config=config)
 
 
-def load_tables(connection: duckdb.DuckDBPyConnection, parquet_folder: Path) -> None:
+def load_tables(
+    connection: duckdb.DuckDBPyConnection, parquet_folder: Path, may_lack: Container[str] = (CORRECTIONS.name,)
+) -> None:
+    """A table in `may_lack` is empty if it has no file. Format 1 allows that for the corrections."""
     for table in PUBLISHED:
         columns = ", ".join(f'"{c.name}" {c.type}{"" if c.nullable else " NOT NULL"}' for c in table.columns)
         connection.execute(f"CREATE TABLE {table.name} ({columns})")
         connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.description)}")
         _describe(connection, table.name, table.columns)
-        if (parquet_folder / f"{table.name}.parquet").exists():
+        if table.name not in may_lack or (parquet_folder / f"{table.name}.parquet").exists():
             _insert(connection, table, parquet_folder)
     for view in VIEWS:
         connection.execute(f"CREATE VIEW {view.name} AS {view.query}")

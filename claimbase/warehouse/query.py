@@ -10,7 +10,7 @@ from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.releases import Release, demand_current
-from claimbase.warehouse.upgrade import upgrade_connection
+from claimbase.warehouse.upgrade import later_tables, upgrade_connection
 
 _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
 
@@ -21,7 +21,7 @@ def connect(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
     release = demand_current(home)
     try:
         with _open(release) as connection:
-            upgrade_connection(connection)
+            upgrade_connection(connection, release.manifest)
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection
     except duckdb.Error as error:
@@ -45,6 +45,9 @@ def _open(release: Release) -> duckdb.DuckDBPyConnection:
         from claimbase.warehouse.database import load_tables  # brings in Polars, which other queries do without
 
         connection = duckdb.connect(config=OFFLINE)
-        load_tables(connection, release.folder)
+        try:
+            load_tables(connection, release.folder, later_tables(release.manifest))
+        except (OSError, ValueError) as error:
+            raise ClaimbaseError(f"The release {release.id} is damaged: {error}") from error
         connection.execute("BEGIN TRANSACTION READ ONLY")
         return connection

@@ -12,6 +12,7 @@ import duckdb
 
 from claimbase.schema.columns import Column, Table
 from claimbase.schema.tables import PUBLISHED
+from claimbase.warehouse.manifest import Manifest
 from claimbase.warehouse.views import VIEWS
 
 if TYPE_CHECKING:
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 _STORED = (
     "SELECT table_name, list(column_name) FROM duckdb_columns() WHERE database_name = current_database() GROUP BY 1"
 )
+
+
+def later_tables(manifest: Manifest) -> list[str]:
+    """Those that the release never had. Any other table that is missing from it is damage, and must not look empty."""
+    return [table.name for table in PUBLISHED if table.name not in manifest.counts]
 
 
 def stored_columns(folder: Path, table: Table) -> list[str]:
@@ -46,11 +52,12 @@ def todays_columns(table: Table, stored: Container[str]) -> str:
     )
 
 
-def upgrade_connection(connection: duckdb.DuckDBPyConnection) -> None:
+def upgrade_connection(connection: duckdb.DuckDBPyConnection, manifest: Manifest) -> None:
     """Temporary views take the place of whatever is incomplete in a release's database."""
     stored: dict[str, list[str]] = defaultdict(list, connection.execute(_STORED).fetchall())
     for table in PUBLISHED:
-        if any(column.name not in stored[table.name] for column in table.columns):
+        is_lost = not stored[table.name] and table.name not in later_tables(manifest)
+        if not is_lost and any(column.name not in stored[table.name] for column in table.columns):
             source = f"FROM claimbase.main.{table.name}" if stored[table.name] else "WHERE false"
             connection.execute(
                 f"CREATE TEMP VIEW {table.name} AS SELECT {todays_columns(table, stored[table.name])} {source}"

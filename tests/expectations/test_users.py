@@ -112,6 +112,9 @@ def test_a_broken_or_misnamed_file_fails_the_run(home):
     assert "claims.json is not valid JSON" in refused(home)
     (home.expectations / "claims.json").rename(home.expectations / "claim.json")
     assert "claim.json is named for no table. Name it for one of files, records" in refused(home)
+    (home.expectations / "aside").mkdir()
+    (home.expectations / "claim.json").rename(home.expectations / "aside/claims.json")
+    assert run(home).exit_code == 0
 
 
 def test_plain_great_expectations_loads_a_releases_suites_and_runs_them_again(tmp_path):
