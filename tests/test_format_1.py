@@ -35,7 +35,7 @@ def test_a_table_that_was_lost_does_not_pass_for_an_empty_one(home):
         client.execute("DROP TABLE corrections")
     assert "corrections does not exist" in cli("sql", "--home", home.root, "FROM corrections").stderr
     database.write_bytes(b"no database")
-    assert len(rows(home, "sql", "FROM corrections")) == 5, "the Parquet files stand in"
+    assert len(rows(home, "sql", "FROM corrections")) == published(home, "corrections").height > 0
     (home.current / "corrections.parquet").unlink()
     assert "is damaged" in cli("sql", "--home", home.root, "FROM corrections").stderr
 

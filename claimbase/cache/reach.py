@@ -27,6 +27,7 @@ _NOT_FOLLOWED = (
 """These shape no row. The settings that do are part of each key by their values."""
 _DATA_SUFFIXES = (".toml", ".json", ".txt", ".onnx", ".parquet", ".js", ".css", ".jinja")
 _DISTRIBUTIONS = {"dateutil": "python-dateutil"}
+_IMPORT = (ast.Import, ast.ImportFrom)
 _ALWAYS = ""
 """Stands for the statements that define no name. They count whenever anything of their module does."""
 
@@ -58,11 +59,12 @@ def _content(name: str) -> tuple[object, list[str]]:
     module, _, own = name.rpartition(".")
     definitions, nodes = _definitions(module), list[ast.AST]()
     content = [_shape(definitions[own].statements, nodes), definitions[own].imported_from]
+    imported = [source for node in nodes for _, source in _imports(node)]
     words = {node.id for node in nodes if isinstance(node, ast.Name)}
     if words & {"__file__", "__package__"} and (file := _file(module)):
         content.append(list(_data(file.parent)))
     used = [f"{module}.{word}" for word in {*words, _ALWAYS} if word in definitions]
-    return content, [*used, *definitions[own].imported_from, *(source for n in nodes for _, source in _imports(n))]
+    return repr(content), [*used, *definitions[own].imported_from, *imported]
 
 
 @cache
@@ -81,7 +83,7 @@ def _definitions(module: str) -> dict[str, _Definition]:
     for statement in ast.parse(file.read_bytes()).body:
         for name, source in _imports(statement):
             found.setdefault(name, _Definition()).imported_from.append(source)
-        if not isinstance(statement, ast.Import | ast.ImportFrom):
+        if not isinstance(statement, _IMPORT):
             for name in _bound_names(statement):
                 found.setdefault(name, _Definition()).statements.append(statement)
     return found
@@ -100,19 +102,23 @@ def _bound_names(statement: ast.stmt) -> set[str]:
 
 def _imports(node: ast.AST) -> list[tuple[str, str]]:
     """Each name that an import binds, with its source."""
-    if not isinstance(node, ast.Import | ast.ImportFrom):
+    if not isinstance(node, _IMPORT):
         return []
     prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
     return [(alias.asname or alias.name.partition(".")[0], prefix + alias.name) for alias in node.names]
 
 
 def _shape(node: object, nodes: list[ast.AST]) -> object:
-    """The tree without its docstrings. Its nodes are added to `nodes`."""
+    """The tree without its docstrings. Its names and imports are added to `nodes`."""
+    if isinstance(node, ast.Name):
+        nodes.append(node)
+        return (node.id,)
     if isinstance(node, list):
         return [_shape(n, nodes) for n in node if not (isinstance(n, ast.Expr) and isinstance(n.value, ast.Constant))]
     if not isinstance(node, ast.AST):
         return node
-    nodes.append(node)
+    if isinstance(node, _IMPORT):
+        nodes.append(node)
     return type(node).__name__, *[_shape(getattr(node, name), nodes) for name in node._fields]
 
 

@@ -74,7 +74,7 @@ def test_copied_with_its_code_fence(name):
     ],
 )
 def test_a_guessed_encoding_is_named_in_a_warning(text, encoding):
-    parsed = parse(f"{'Plain words. ' * 900}\n\n{text}".encode(encoding), "a.txt")
+    parsed = parse(f"{'Plain words. ' * 50}\n\n{text}".encode(encoding), "a.txt")
     assert (parsed.encoding, parsed.records[-1].raw_text) == (encoding, text)
     assert encoding in parsed.warnings()[-1]
 
@@ -99,6 +99,12 @@ def with_encoding(content, encoding):
 def test_a_named_encoding_is_used_for_what_is_not_unicode(text, encoding):
     for saved_as in (encoding, "utf-8", "utf-16"):
         assert with_encoding(text.encode(saved_as), encoding) == (saved_as, text, [])
+
+
+def test_a_few_chinese_characters_in_long_english_are_warned_of_and_can_be_named():
+    content = f"{'Plain words. ' * 90_000}\n\nICLR 2026 论文列表".encode("gb18030")
+    assert "set `encoding`" in with_encoding(content, "")[2][-1]
+    assert with_encoding(content, "gb18030")[1] == "ICLR 2026 论文列表"
 
 
 def test_utf8_with_a_stray_byte_is_read_once_it_is_named():
