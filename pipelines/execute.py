@@ -14,6 +14,7 @@ from assets.tables import CorrectionsConfig, InputConfig
 from claimbase.home import Home
 from claimbase.plumbing.errors import QUERY_INTERRUPTED, ClaimbaseError, disk_trouble
 from claimbase.warehouse.releases import demand_known_format
+from pipelines.event_log import connections_kept
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
 
@@ -50,7 +51,7 @@ def run_pipeline(
     try:
         demand_known_format(home)
         job, run_id = build_definitions(home).resolve_job_def(JOB_NAME), str(uuid.uuid4())
-        with open_instance(home) as instance, run_lock(home, instance, run_id):
+        with open_instance(home) as instance, run_lock(home, instance, run_id), connections_kept(instance):
             before = home.current.resolve()
             try:
                 return _execute(job, config, instance, run_id)
