@@ -45,6 +45,7 @@ MOVES = {
 
 A package takes along those of its modules that are not listed.
 """
+_IDENTITY = ("__name__", "__package__", "__spec__", "__loader__")
 
 
 def _new_paths(name: str) -> list[str]:
@@ -55,7 +56,10 @@ def _new_paths(name: str) -> list[str]:
 
 
 class _Importer:
-    """An old path gives the very module of the new one, so classes and their instances are the same under both."""
+    """An old path gives the very module of the new one, so classes and their instances are the same under both.
+
+    A package gives a copy under its old name, which is where `from package import module` looks for the module.
+    """
 
     def find_spec(self, name: str, *_where: object) -> ModuleSpec | None:
         return ModuleSpec(name, self) if _new_paths(name) else None  # type: ignore[arg-type]
@@ -65,9 +69,9 @@ class _Importer:
 
     def exec_module(self, module: ModuleType) -> None:
         parts = list(map(importlib.import_module, _new_paths(module.__name__)))
-        if len(parts) == 1:
+        if len(parts) == 1 and not hasattr(parts[0], "__path__"):
             sys.modules[module.__name__] = parts[0]
-        vars(module).update(item for part in parts for item in vars(part).items() if not item[0].startswith("__"))
+        vars(module).update(item for part in parts for item in vars(part).items() if item[0] not in _IDENTITY)
 
 
 def keep_old_paths() -> None:

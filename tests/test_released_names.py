@@ -38,6 +38,12 @@ def test_python_names(module_name):
             assert all(p.default is not p.empty for p in named[len(released) :]), name
 
 
+def test_each_module_can_be_imported_from_its_package():
+    modules = [words[0].rpartition(".") for words in PYTHON if len(words) == 1 and ".training" not in words[0]]
+    script = "\n".join(f"from {package} import {name}" for package, _, name in modules if package)
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_an_old_path_gives_the_same_classes():
     script = "import claimbase.reading.model as a, claimbase.extraction.model.runtime as b; assert a is b; "
     script += "from claimbase import tables, ids; from claimbase.claims.claim import Claim; import claimbase; "
