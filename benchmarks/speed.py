@@ -87,7 +87,7 @@ def _incremental(folder: Path, sources: list[Path]) -> Rows:
 
     before = len(list(warm.releases.iterdir()))
     again = measure("run", "--home", warm.root)
-    recomputed = sum(asset["recomputed"] for asset in asset_metadata(warm).values())
+    recomputed = sum(asset.get("recomputed", 0) for asset in asset_metadata(warm).values())
     result = f"{recomputed} assets recomputed, {len(list(warm.releases.iterdir())) - before} new releases"
     yield "Nothing changed", result, f"{again.seconds:.1f} s"
 

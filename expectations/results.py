@@ -15,7 +15,7 @@ _LONGEST_VALUE = 80
 
 def named_columns(table: Table, arguments: object) -> list[str]:
     """Those that an expectation's arguments name, in its row condition too. The key is always among them."""
-    words = set(re.findall(r"\w+", repr(arguments)))
+    words = set(re.findall(r"\w+", repr(arguments).lower()))
     return [column.name for column in table.columns if column.name in words or column.name == table.key]
 
 

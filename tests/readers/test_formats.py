@@ -5,9 +5,12 @@ import gzip
 import io
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from claimbase.readers import parse, read_stream, stream_path
 from claimbase.readers.dates import AmbiguousDateError, date_in, year_in
+from claimbase.readers.encoding import detect_encoding
 from tests.readers.exports import (
     EXPORTS,
     FULL_EXPORTS,
@@ -82,6 +85,14 @@ def test_a_guessed_encoding_is_named_in_a_warning(text, encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_unicode_is_read_without_a_warning(encoding):
     assert parse("It is 3× faster.".encode(encoding), "a").warnings() == []
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"), min_size=1))
+@example("Efficient Inference 从抽妓计, \x1b[31min red\x1b[0m")
+def test_unicode_is_never_taken_for_anything_else(text):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        for named in ("", "cp1251"):
+            assert detect_encoding(io.BytesIO(text.encode(encoding)), named).name == encoding
 
 
 def test_ascii_is_utf8():
