@@ -13,8 +13,10 @@ from benchmarks.commands import asset_metadata, measure
 from benchmarks.peers import quantulum
 from benchmarks.variations import write_variations
 from claimbase.home import Home
+from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.readers import read_path
 from claimbase.warehouse.manifest import Manifest
+from claimbase.warehouse.query import connect
 from claimbase.warehouse.releases import demand_current
 
 Rows = Iterator[tuple[str, str, str]]
@@ -106,8 +108,20 @@ def _large(folder: Path, sources: list[Path], large: int, questions: Path) -> Ro
 
     blocks = re.findall(r"```sql\n(.*?)```", questions.read_text("utf-8"), re.DOTALL)
     queries = [query for block in blocks for query in re.sub(r"(?m)^--.*", "", block).split(";") if query.strip()]
-    seconds = sorted(measure("sql", "--format", "csv", "--home", home.root, query).seconds for query in queries)
-    yield f"The slowest of {len(queries)} questions on them", f"{seconds[-1]:.2f} s", f"the quickest {seconds[0]:.2f} s"
+    asked = [query for query in queries if _can_be_asked(home, query)]
+    seconds = sorted(measure("sql", "--format", "csv", "--home", home.root, query).seconds for query in asked)
+    yield f"The slowest of {len(asked)} questions on them", f"{seconds[-1]:.2f} s", f"the quickest {seconds[0]:.2f} s"
+
+
+def _can_be_asked(home: Home, query: str) -> bool:
+    """A question on a view that the dataset lacks must not end an hour's benchmark."""
+    try:
+        with connect(home) as connection:
+            connection.execute(f"EXPLAIN {query}")
+    except ClaimbaseError as error:
+        click.echo(f"A question is left out: {str(error).splitlines()[0]}", err=True)
+        return False
+    return True
 
 
 def _manifest(home: Home) -> Manifest:
