@@ -247,7 +247,7 @@ def test_undo_brings_a_dropped_claim_back(home):
         ([0, "--set", "raw_start=1"], 2, "no column that can be corrected"),
         ([0, "--set", "role=level"], 1, "a multiplier is a relative change"),
         ([0, "--set", "value_high=2"], 1, "a range runs from low to high"),
-        ([0, "--set", "kind=measure"], 1, "measures have a unit"),
+        ([0, "--set", "kind=measure"], 1, "measures have a unit, and other kinds have none"),
         ([0, "--add", "4"], 1, "does not have '4'"),
         ([0, "--add", "%"], 1, "does not have '%'"),
         ([0, "--split"], 1, "the only version"),

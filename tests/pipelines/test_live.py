@@ -67,6 +67,7 @@ def test_the_ui_in_a_browser(home, url):
         for path, texts in {
             "/locations/claimbase/asset-groups/tables": ["claim_matches", "links", "normalized_records"],
             "/locations/claimbase/asset-groups/views": ["gains", "leaderboard", "claims"],
+            "/locations/claimbase/asset-groups/release": ["warehouse"],
             "/assets/gains": ["One row per change for the better", "Row count", "How many times better"],
             "/assets/claims": ["One row per number or range", "Row count", "A range's high end"],
             "/assets/claims?view=events": [MARKUP, "cache hits"],
