@@ -71,7 +71,8 @@ class _Importer:
         parts = list(map(importlib.import_module, _new_paths(module.__name__)))
         if len(parts) == 1 and not hasattr(parts[0], "__path__"):
             sys.modules[module.__name__] = parts[0]
-        vars(module).update(item for part in parts for item in vars(part).items() if item[0] not in _IDENTITY)
+        else:
+            vars(module).update(item for part in parts for item in vars(part).items() if item[0] not in _IDENTITY)
 
 
 def keep_old_paths() -> None:

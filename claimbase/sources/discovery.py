@@ -34,14 +34,19 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
         if path.is_file() or not path.exists():  # a broken link is reported later; a pipe would block
             yield path
         return
-    try:
-        names = sorted(child.name for child in path.iterdir())
-    except OSError as error:
-        raise ClaimbaseError(f"Cannot read the folder {path}: {error.strerror}.") from error
+    names = names_in(path)
     for name in names:
         belongs_to_a_home = name in OWN_NAMES and SETTINGS_NAME in names
-        if not (belongs_to_a_home or is_ignored(name)):
+        if not belongs_to_a_home:
             yield from _walk(path / name, seen)
+
+
+def names_in(folder: Path) -> list[str]:
+    """Sorted, and without those that are ignored."""
+    try:
+        return sorted(child.name for child in folder.iterdir() if not is_ignored(child.name))
+    except OSError as error:
+        raise ClaimbaseError(f"Cannot read the folder {folder}: {error.strerror}.") from error
 
 
 def signature_of(files: Iterable[Path]) -> str:

@@ -9,7 +9,7 @@ import duckdb
 from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse import OFFLINE
-from claimbase.warehouse.releases import Release, demand_current
+from claimbase.warehouse.releases import DamagedReleaseError, Release, demand_current
 from claimbase.warehouse.upgrade import later_tables, upgrade_connection
 
 _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
@@ -48,6 +48,6 @@ def _open(release: Release) -> duckdb.DuckDBPyConnection:
         try:
             load_tables(connection, release.folder, later_tables(release.manifest))
         except (OSError, ValueError) as error:
-            raise ClaimbaseError(f"The release {release.id} is damaged: {error}") from error
+            raise DamagedReleaseError(f"The release {release.id} is damaged: {error}") from error
         connection.execute("BEGIN TRANSACTION READ ONLY")
         return connection
