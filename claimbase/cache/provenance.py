@@ -13,7 +13,7 @@ from claimbase.plumbing.disk import sha256_of
 from claimbase.schema import ids
 
 _SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".onnx", ".parquet")
-_WORKER_LIBRARIES = ["ftfy", "onnxruntime"]
+_WORKER_LIBRARIES = ["ftfy", "onnxruntime", "pint"]
 _COORDINATOR_LIBRARIES = ["bibtexparser", "jmespath", "numpy", "openpyxl", "polars", "pyarrow", "python-dateutil"]
 _COORDINATOR_LIBRARIES += ["charset-normalizer", "scipy", "xlrd"]
 

@@ -35,14 +35,15 @@ _LOOK_ALIKES = {
 # NFKC is right for ligatures, full-width forms and mathematical letters. Elsewhere it turns 10² into 102.
 _COMPATIBILITY_FORMS = "\u00b5\u2103\u2126\u212a\u212b\ufb00-\ufb06\ufe6a\uff01-\uff5d\U0001d400-\U0001d7ff"
 _SUSPECT = re.compile(f"[{''.join(_LOOK_ALIKES)}\x80-\x9f{_COMPATIBILITY_FORMS}]")
-_TWO_NON_ASCII = re.compile(r"[^\x00-\x7f]{2}")
+# The second byte of a no-break space has often become a plain one.
+_MAY_BE_MOJIBAKE = re.compile(r"[^\x00-\x7f]{2}|Â ")
 _DECOMPOSED_LETTER = re.compile("[A-Za-z][\u0300-\u036f]")
 _COMBINING_MARK = re.compile("[\u0300-\u036f]")
 
 
 def mojibake_edits(text: str) -> Iterator[Edit]:
     """Repairs each damaged run by itself, since the rest of the text is often sound."""
-    if not text.isascii() and _TWO_NON_ASCII.search(text):
+    if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
         yield from substitutions(UTF8_DETECTOR_RE, lambda match: fix_encoding(match[0]), text)
 
 

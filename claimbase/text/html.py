@@ -10,6 +10,7 @@ from claimbase.text.mapped import Edit, substitutions
 _BLOCK_TAGS = {"p", "br", "div", "li", "ul", "ol", "h1", "h2", "h3", "h4", "h5", "h6", "sec", "title"}
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "inf", "tt", "small", "mark"}
 _INLINE_TAGS |= {"italic", "bold", "underline", "sc", "monospace", "inline-formula", "tex-math", "scp", "fixed-case"}
+_INLINE_TAGS |= {"math", "mrow", "mi", "mn", "mo", "mtext", "msup", "msub", "mfrac"}
 _TAG = re.compile(
     r"""<(?P<closing>/?)(?P<namespace>jats:|mml:)?(?P<name>[a-z][a-z0-9-]{0,20})"""
     r"""(?:\s+[\w:-]{1,30}=(?:"[^"<>]{0,500}"|'[^'<>]{0,500}'|[^\s"'<>]{1,500})){0,8}\s?/?>""",
@@ -24,7 +25,8 @@ _JATS = re.compile(
     | (?P<preamble>\\documentclass[^<]{0,600}?\\begin\{document\})
     | (?P<repeat>(?<=tex-math>)\s{0,80}<mml:math[ >].{0,5000}?</mml:math>
         |<mml:annotation[ >][^<]{0,1000}</mml:annotation>)
-    | (?P<power><mml:msup>\s{0,80}(?P<base><mml:(?P<kind>m[ino]|mrow)[ >].{0,300}?</mml:(?P=kind)>)\s{0,80})
+    | (?P<power><(?:mml:)?m(?:sup|(?P<fraction>frac))>\s{0,80}
+        (?P<base><(?P<kind>(?:mml:)?m(?:[ino]|row))[ >].{0,300}?</(?P=kind)>)\s{0,80})
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -34,7 +36,7 @@ _ENTITY = re.compile(r"&(?:amp;){0,3}(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-
 def jats_edits(text: str) -> Iterator[Edit]:
     for match in _JATS.finditer(text) if "</" in text else ():
         if match["power"]:
-            yield match.end("base"), match.end(), "^"
+            yield match.end("base"), match.end(), "/" if match["fraction"] else "^"
         else:
             yield *match.span(), ": " if match["section"] else ""
 

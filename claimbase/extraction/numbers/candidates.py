@@ -37,17 +37,14 @@ class Candidate:
 
     @property
     def is_open(self) -> bool:
-        """Whether the model sees it as a number. URLs, confidence intervals and bare number words are just text."""
-        if self.rule and "region" in self.rule.conditions:
-            return False
-        return self.is_accepted or not (self.kind == "score" and self.quantity.form == "word")
+        """Whether the model sees it as a number. What a rule has rejected is just text."""
+        return self.is_accepted or (not self.rule and self.kind in ("measure", "score"))
 
     @property
     def is_worth_reading(self) -> bool:
-        """Whether it looks enough like a claim to make its sentence a passage. Counts, years and names do not."""
-        if not self.rule or self.is_accepted:
-            return True
-        return self.is_open and (self.kind == "measure" or (self.kind == "score" and self.quantity.form != "integer"))
+        """Whether it looks enough like a claim to make its sentence a passage. A bare whole number does not."""
+        is_bare = self.kind == "score" and self.quantity.form == "integer" and not self.quantity.uncertainty
+        return self.is_accepted or (self.is_open and not is_bare)
 
 
 def may_hold_number(sentence: str) -> bool:
@@ -62,7 +59,7 @@ def find_candidates(sentence: str) -> list[Candidate]:
 
 def _judged(sentence: str, quantities: list[Quantity]) -> Iterator[Candidate]:
     closed_by: dict[int, Rule] = {}
-    for start, end, rule in closed_regions(sentence):
+    for start, end, rule in reversed(closed_regions(sentence)):  # the first rule has the last word
         closed_by |= dict.fromkeys(range(start, end), rule)
     yield from (
         Candidate(quantity, closed_by[quantity.start]) for quantity in quantities if quantity.start in closed_by

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from claimbase.extraction.numbers.lexicon import pattern
-from claimbase.extraction.numbers.quantities import Quantity, fraction
+from claimbase.extraction.numbers.quantities import ASIDE, Quantity, fraction
+from claimbase.extraction.numbers.units import Unit, read_unit
 
 _DASH = re.compile(r" ?(?:[-–—~]|—-) ?\+?")
-_TO = pattern(r"[- ](?:up )?to[- ](?:{hedge} )?[-+~]?")
+_TO = pattern(r"(?:- |[- ])(?:up )?to[- ](?:{hedge} )?[-–+~]?")
 _AND = pattern(r" and [-+]?")
 _BETWEEN = pattern(r"\bbetween (?:{hedge} )?[-+~]?$")
-_FROM = pattern(r"\bfrom (?:[\w'-]+ ){0,3}[-+~≈<>]?$")
+_FROM = pattern(r"\bfrom (?:[\w'-]+ ){0,3}[-–+~≈<>]?$")
 _CHANGES_FROM = pattern(
     r"(?:\b(?:improvements|gains|reductions|savings|speed-?ups|margins)"
     r"|\b(?:of|with|\w+ing|[a-z]+(?:al|nt|ge)) (?:increases|decreases|drops)) (?:of )?from (?:{hedge} )?[-+~]?$"
@@ -20,10 +21,13 @@ _CHANGES_FROM = pattern(
 _BEFORE_AND_AFTER = pattern(r"\bfrom [\d.]+%? to [\d.]+%?\D{1,60}\band $|(?-i:\w[A-Z][\w-]*)(?: \(|: )$")
 _RANGE_WORD = pattern(r"\b{range_word}\b(?:[^.;\d]{0,50}|[^;]{0,50}\band from )$")
 _BY = pattern(r"\bby (?:{hedge} )?[-+~]?$")
-_ENUMERATION = pattern(r"(?:,? (?:and|or|&) |, ?| ?/ ?)[-+~]?")
-_COMPARISON = pattern(r" ?(?:,? \(?(?:vs?\.?|v\.s\.|versus)|→|->|(?:down |up )?to) ?[-+~]?")
+_ENUMERATION = pattern(r"(?:(?:,? |- ?)(?:and|or|&) |-?, ?| ?/ ?)(?:[-–+~≈] ?)?")
+_COMPARISON = pattern(r" ?(?:,? \(?(?:vs?\.?|v\.s\.|versus|compared (?:to|with))|→|->|(?:down |up )?to) ?[-+~<]?")
 _AFTER_NAME = pattern(r"(?:[\w,] (?-i:[A-Z])[\w.-]*|\b(?:aged?|\d+ of)|\b{versioned}|(?-i:\b[A-Z]\w*[A-Z]\w*))[ <>]$")
 _AFTER_METRIC = pattern(r"\b{metric}(?: of| =|:|=)? ?$")
+_HEADING = re.compile(r" [(\[](%|[a-zμ°][^\s()]{1,14}(?:\(-?\d\))?)[)\]]")
+_OTHER_HEADING = pattern(r"\b(?:{risk_ratio}|{metric}|(?-i:[rRdβ]) ?=)| \((?-i:[a-zμ°%])")
+_HEADING_REACH = 45
 _MARK_SCALES = {4, 5, 7, 10, 100}
 
 Joiner = Callable[[str, Quantity, Quantity], Quantity | None]
@@ -40,7 +44,26 @@ def group_quantities(sentence: str, quantities: list[Quantity]) -> list[list[Qua
             groups[-1].insert(0, quantity)
         else:
             groups.append([quantity])
+    _take_units_from_headings(sentence, quantities)
     return _sharing_prefixes(sentence, groups[::-1])
+
+
+def _take_units_from_headings(sentence: str, quantities: list[Quantity]) -> None:
+    """In "heart rate (beats/min) was 119 ± 18 and 89 ± 17", the unit stands before its numbers."""
+    for heading in _HEADING.finditer(sentence):
+        unit = read_unit(sentence, heading.start(1), heading.start(1))
+        if not unit or unit.end != heading.end(1) or sentence[heading.start() - 1 : heading.start()].isdigit():
+            continue
+        end = heading.end()
+        for quantity in (quantity for quantity in quantities if quantity.start > heading.end()):
+            if (
+                quantity.unit
+                or quantity.start - end > _HEADING_REACH
+                or _OTHER_HEADING.search(sentence, end, quantity.start)
+            ):
+                break
+            if quantity.form == "decimal" or quantity.uncertainty:
+                quantity.unit, end = Unit(unit.kind, quantity.start, quantity.end, unit.name), quantity.end
 
 
 def _joined(sentence: str, quantities: list[Quantity], join: Joiner) -> list[Quantity]:
@@ -97,11 +120,9 @@ def _same_scale(first: Quantity, second: Quantity) -> bool:
     if first.unit and second.unit:
         if first.kind == "percent" and second.kind == "points":
             return True
-        return (first.kind, first.unit.is_exponent, first.unit.factor) == (
-            second.kind,
-            second.unit.is_exponent,
-            second.unit.factor,
-        ) and _same_unit_name(first.unit.name, second.unit.name)
+        same_factor = first.unit.factor == second.unit.factor or (first.unit.is_prefix and first.unit.factor == 1)
+        same_kind = (first.kind, first.unit.is_exponent) == (second.kind, second.unit.is_exponent)
+        return same_kind and same_factor and _same_unit_name(first.unit.name, second.unit.name)
     if first.unit:
         return first.unit.is_prefix
     if not second.unit:
@@ -115,7 +136,8 @@ def _same_scale(first: Quantity, second: Quantity) -> bool:
 
 
 def _same_unit_name(first: str | None, second: str | None) -> bool:
-    return first == second or (first in ("$", "£", "€") and (second or "").startswith(str(first)))
+    """The first may be cut short: "5 kg to 12 kg per year"."""
+    return first == second or (second or "").startswith((f"{first}/", f"{first} per "))
 
 
 def _is_part_of_name(sentence: str, quantity: Quantity) -> bool:
@@ -125,7 +147,8 @@ def _is_part_of_name(sentence: str, quantity: Quantity) -> bool:
 
 
 def _is_listed_before(sentence: str, first: Quantity, second: Quantity) -> bool:
-    gap = sentence[first.end : second.start]
+    aside = ASIDE.match(sentence, first.end, second.start)
+    gap = sentence[aside.end() if aside else first.end : second.start]
     enumerated = _ENUMERATION.fullmatch(gap)
     if not (enumerated or _COMPARISON.fullmatch(gap)) or "phrase" in (first.form, second.form):
         return False

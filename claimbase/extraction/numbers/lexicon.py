@@ -3,8 +3,10 @@
 import re
 import tomllib
 from importlib.resources import files
+from typing import Any
 
-_LISTS: dict[str, str] = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
+_LISTS: dict[str, Any] = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
+_ENTRY = re.compile(r"(?:\\.|\S)+")
 
 
 def expand(source: str) -> str:
@@ -18,5 +20,10 @@ def pattern(source: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]
 
 def alternatives(word_list: str) -> str:
     """A list's entries joined by `|`, in no group. A `~` within an entry is an optional space or hyphen."""
-    entries = (entry.replace("~", "[ -]?") if len(entry) > 1 else entry for entry in word_list.split())
+    entries = (entry.replace("~", "[ -]?") if len(entry) > 1 else entry for entry in _ENTRY.findall(word_list))
     return "|".join(map(expand, entries))
+
+
+def respellings(table: str) -> list[tuple[re.Pattern[str], str]]:
+    """The entries of a table, from a pattern to what it is rewritten as."""
+    return [(re.compile(alternatives(spellings)), name) for name, spellings in _LISTS[table].items()]

@@ -18,12 +18,22 @@ from claimbase.extraction.numbers.numerals import (
 from claimbase.extraction.numbers.units import Unit, read_unit
 from claimbase.schema.values import Kind
 
-_PLUS_MINUS = re.compile(r" ?\(?(?:±|\+/-|\+-) ?")
-_SHARED_EXPONENT = re.compile(rf"\){TIMES_POWER_OF_TEN}")
-_MINUS = re.compile(r"(?:(?:^|[ (\[=≈~<>≤≥:,/→])[-–]|\b(?i:minus|negative) )$")
+_ERROR = pattern(
+    r"(?:(?: ?\(?(?:±|\+/ ?-|\+-)| plus or minus| plus/minus)(?: {spread_name}| (?-i:A))? ?(?P<both>{decimal})"
+    r"| ?[\^_]\(?[-+] ?(?P<one>{decimal})\)? ?[\^_]\(?[-+] ?(?P<other>{decimal})(?:(?<=[\d])\)(?! ?[×x]))?)"
+    r"(?:_\([a-z.]{2,6}\)| ?\( ?(?:stat?|syst?|theo?|lumi?|exp|ext)\w*\.?\)| (?:stat|syst)\b\.?)?"
+)
+_SHARED_EXPONENT = re.compile(rf"\)?{TIMES_POWER_OF_TEN}")
+ASIDE = pattern(
+    r" ?[(\[](?=[^()]{0,40}\d)(?:[-–+±\d.·,;:=%~ ]|\[\w+\]|to\b|{interval_name}|{range_name}|{spread_name}){1,60}[)\]]"
+)
+"""An interval or a spread in brackets. The unit may follow it: "17 (12, 21) s"."""
+_MINUS = re.compile(
+    r"(?:(?:^|[ (\[=≈~<>≤≥:,/→])[-–]|(?:[(\[=≈<>≤≥]|[=≈<>≤≥,;:] |\b(?:of|was|to|is) )[-–] |\b(?i:minus|negative) )$"
+)
 _IN_NAME = re.compile(r"(?:[^\W\d]|[@^#]|[^\W\d](?:-?\d{1,4}(?:\.\d)?){0,2}[-_]|\^\(?-?)$")
 _NAME_LIKE_END = re.compile(
-    r"(?:\b(?:by|of|to|over|and|than|achieves?|is|a)|[\d ](?:x|X)-|\d(?:[mμ]?s|dB|pp|[KMG]B|[cm]m)-)$"
+    r"(?:\b(?:by|of|to|over|and|than|achieves?|is|a)|[\d ](?:x|X)-|\bsub-|\d-to-|\d(?:[mμ]?s|dB|pp|[KMG]B|[cm]m)-)$"
 )
 
 _DENOMINATORS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8, "ninth": 9}
@@ -79,16 +89,16 @@ def find_quantities(sentence: str) -> list[Quantity]:
 
 
 def _from_numbers(sentence: str) -> Iterator[Quantity]:
-    numbers = find_numbers(sentence)
-    for number, following in zip(numbers, [*numbers[1:], None], strict=False):
+    for number in find_numbers(sentence):
         unit = read_unit(sentence, number.start, number.end)
         start, end = (unit.start, unit.end) if unit else (number.start, number.end)
         before = sentence[max(0, start - 16) : start]
         if number.form != "word" and _IN_NAME.search(before) and not (unit and _is_lost_space(before, unit)):
             continue
         quantity = Quantity(start, end, number.value, number.form, unit, negative=bool(_MINUS.search(before)))
-        if following and _PLUS_MINUS.fullmatch(sentence, end, following.start):
-            _add_uncertainty(sentence, quantity, following)
+        _add_uncertainty(sentence, quantity)
+        if not quantity.unit and (aside := ASIDE.match(sentence, quantity.end)):
+            quantity.unit = read_unit(sentence, start, aside.end())
         if quantity.unit or not sentence[quantity.end : quantity.end + 1].isalpha():  # not 7B, 3D or 2nd
             yield quantity
         elif sentence[start - 1 : start] == "/" and sentence.startswith("th", end):
@@ -101,15 +111,24 @@ def _is_lost_space(before: str, unit: Unit) -> bool:
     return bool(_NAME_LIKE_END.search(before)) or (unit.kind == "percent" and bool(re.search(r"[a-z]{4}-?$", before)))
 
 
-def _add_uncertainty(sentence: str, quantity: Quantity, number: Number) -> None:
-    quantity.uncertainty, end = number.value, number.end
+def _add_uncertainty(sentence: str, quantity: Quantity) -> None:
+    """Of several errors, as in 0.53^+0.15_-0.12 ± 0.08, the largest counts."""
+    errors: list[Number] = []
+    end, last = quantity.end, quantity.end
+    while error := _ERROR.match(sentence, end):
+        errors += [number for figure in error.groups() if figure for number in find_numbers(figure)[:1]]
+        end, last = error.end(), error.start(error.lastindex or 0)
+    if not errors:
+        return
+    quantity.uncertainty = max(number.value for number in errors)
     if shared := _SHARED_EXPONENT.match(sentence, end):
         exponent, end = parse_exponent(shared["exponent"]), shared.end()
-        quantity.value, quantity.uncertainty = quantity.value.scaleb(exponent), number.value.scaleb(exponent)
-        quantity.form = "scientific"
-    unit = read_unit(sentence, number.start, end)
+        quantity.uncertainty = quantity.uncertainty.scaleb(exponent)
+        if quantity.form != "scientific":
+            quantity.value, quantity.form = quantity.value.scaleb(exponent), "scientific"
+    unit = read_unit(sentence, last, end)
     if not unit and sentence.startswith(")", end):  # (71.2 ± 0.3)%
-        unit = read_unit(sentence, number.start, end + 1)
+        unit = read_unit(sentence, last, end + 1)
     quantity.unit = quantity.unit or unit
     quantity.end = unit.end if unit else end
 

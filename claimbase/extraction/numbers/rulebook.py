@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, get_args
 
@@ -33,6 +33,7 @@ class Rule:
     examples: tuple[str, ...]
     counterexamples: tuple[str, ...]
     needs: tuple[str, ...] = ()
+    read_as: str = ""
 
     def matches(self, form: str, context: dict[str, str]) -> bool:
         return (not self.forms or form in self.forms) and all(
@@ -56,16 +57,26 @@ def _rule(name: str, *, why: str, claim: bool, examples: list[str], kind: Kind |
     # Anchored at the start, a pattern fails fastest, so `_ANCHORS` sets the order.
     sources = {part: re.sub(r"(?:^|\n) +|\n", "", fields.pop(part)) for part in _ANCHORS if part in fields}
     conditions = {part: pattern(_ANCHORS[part] % source) for part, source in sources.items()}
+    read_as = fields.pop("read_as", "")
     if fields:
         raise ValueError(f"rule {name} has unknown fields: {', '.join(fields)}")
-    return Rule(name, why, claim, kind, forms, conditions, tuple(examples), counterexamples, needs)
+    return Rule(name, why, claim, kind, forms, conditions, tuple(examples), counterexamples, needs, read_as)
 
 
 def closed_regions(sentence: str) -> list[tuple[int, int, Rule]]:
     """The stretches in which no number is a claim, such as URLs and confidence intervals."""
+    return [(*closed_span(region), rule) for region, rule in found_regions(sentence)]
+
+
+@lru_cache(maxsize=1 << 6)
+def found_regions(sentence: str) -> list[tuple[re.Match[str], Rule]]:
     holds = (sentence + sentence.lower()).__contains__
     possible = [rule for rule in rules("regions") if not rule.needs or any(map(holds, rule.needs))]
-    return [(*region.span(), rule) for rule in possible for region in rule.conditions["region"].finditer(sentence)]
+    return [(region, rule) for rule in possible for region in rule.conditions["region"].finditer(sentence)]
+
+
+def closed_span(region: re.Match[str]) -> tuple[int, int]:
+    return region.span("closed" if "closed" in region.re.groupindex else 0)
 
 
 def deciding_rule(sentence: str, quantity: Quantity, group: list[Quantity]) -> Rule | None:
