@@ -127,6 +127,7 @@ def obeys(description: str, rules: Iterable[Rule]) -> Iterator[Expect]:
             "null": ("ValuesToBeNull" if value else "ValuesToNotBeNull", {"column": column}),
             "==": ("ValuesToBeInSet", {"column": column, "value_set": [value]}),
             ">=": ("ValuesToBeBetween", {"column": column, "min_value": value}),
+            "<=": ("ValuesToBeBetween", {"column": column, "max_value": value}),
             "above": ("PairValuesAToBeGreaterThanB", {"column_A": column, "column_B": value} | _WHERE_BOTH_ARE_GIVEN),
         }
         kind, arguments = options[operator]

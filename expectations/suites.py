@@ -4,7 +4,7 @@ from itertools import starmap
 
 import polars as pl
 
-from claimbase.schema.claim import PHRASES
+from claimbase.schema.claim import DISTANT_PHRASES, PHRASES
 from claimbase.schema.constraints import KEY_CONSTRAINTS, RULES, null, null_just_if
 from claimbase.schema.correction import ADDED_RULE, VERSION_ACTIONS
 from claimbase.schema.tables import (
@@ -87,6 +87,13 @@ def _is_linked_unless_alone(frames: Frames) -> pl.Expr:
 
 
 def _is_verbatim(phrase: str) -> Expect:
+    if phrase in DISTANT_PHRASES:
+        is_part = (pl.col(phrase) != "") & pl.col("prose").str.contains(pl.col(phrase), literal=True)
+        is_allowed = pl.col(phrase).is_null() | is_part | pl.col("corrected")
+        return holds(
+            f"{phrase} is verbatim from the abstract unless corrected",
+            lambda frames: agrees_with_prose(frames, CLAIMS, ABSTRACTS, "text", is_allowed),
+        )
     is_part = (pl.col(phrase) != "") & pl.col("sentence").str.contains(pl.col(phrase), literal=True)
     return holds(
         f"{phrase} is verbatim from the sentence unless corrected",
@@ -229,6 +236,7 @@ _SUITES = [
             holds("raw_text is its span of the record", _is_span),
             holds("sentence is part of the abstract", _is_in_abstract),
             _is_share("confidence"),
+            _is_share("row_confidence"),
             *(expect for description, rules in RULES.items() for expect in obeys(description, rules)),
             *starmap(holds, KEY_CONSTRAINTS.items()),
             *map(_is_verbatim, PHRASES),

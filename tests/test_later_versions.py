@@ -12,13 +12,14 @@ from claimbase.stages.graph import STAGES
 from claimbase.warehouse.releases import current_release
 from tests.helpers import FIXTURES, ROOT, cli, format_1_home, release, write_jsonl
 
-LAST_FIELD = 'if a person added it."""\n'
+LAST_FIELD = 'benchmark and subject too."""\n'
 COLUMNS = [
     ("schema/claim.py", LAST_FIELD, f'{LAST_FIELD}    digits: Correctable[float] = 0\n    """Its length."""\n'),
     ("extraction/extractor.py", "kind=candidate.kind,", "kind=candidate.kind, digits=raw_end - raw_start,"),
 ]
 PHRASE = [("schema/claim.py", LAST_FIELD, f'{LAST_FIELD}    mascot: Phrase = None\n    """Its bird."""\n')]
-VIEW = [("warehouse/views.py", "    ),\n)\n", '),View("up", "Rises.", "gains g", _taken("g", CLAIMS.columns[:1])))')]
+UP = 'View("up", "Rises.", "claims c", taken("c", CLAIMS.columns[:1]))'
+VIEW = [("warehouse/views.py", "    INCONSISTENCIES,\n)", f"INCONSISTENCIES, {UP})")]
 SETTING = [
     ("home/settings.py", '    encoding: str = ""', '    encoding: str = ""\n    language: str = "en"'),
     ("warehouse/manifest.py", '    encoding: str = ""', '    encoding: str = ""\n    language: str = "en"'),
@@ -114,13 +115,13 @@ from claimbase.training.examples import labelled_passages, make_example, unlabel
 from claimbase.training.labels import read_labels
 passages = [found for one in read_labels(pathlib.Path(sys.argv[1])) for found in labelled_passages(one)]
 examples = [make_example(*found, Vocabulary(["[CLS]", "[UNK]"], {})) for found in passages]
-print(unlabelled_fields(examples), examples[0].targets.pointers[0, 0, :, 0].tolist())
+print("mascot" in unlabelled_fields(examples), examples[0].targets.pointers[0, 0, [0, 1, 2, -1], 0].tolist())
 """
     old = FIXTURES / "labels-format-1.jsonl"
     # Whether the first claim teaches that it has no metric, baseline, benchmark and mascot.
-    assert later.edit(*PHRASE).python(script, old) == "['mascot'] [0.0, 1.0, 1.0, 0.0]\n"
+    assert later.edit(*PHRASE).python(script, old) == "True [0.0, 1.0, 1.0, 0.0]\n"
     (tmp_path / "new.jsonl").write_text(old.read_text().replace('"metric"', '"mascot": null, "metric"'))
-    assert later.python(script, tmp_path / "new.jsonl") == "[] [0.0, 1.0, 1.0, 1.0]\n"
+    assert later.python(script, tmp_path / "new.jsonl") == "False [0.0, 1.0, 1.0, 1.0]\n"
 
 
 VERSIONS = """

@@ -11,10 +11,11 @@ from claimbase.corrections.values import SETTABLE, format_value, is_same, parse_
 from claimbase.extraction.model.polarity import is_favourable
 from claimbase.extraction.names.aliases import Aliases
 from claimbase.extraction.names.keys import keys_of
+from claimbase.extraction.numbers.base_units import in_base_units
 from claimbase.extraction.numbers.values import stored_values
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema import ids
-from claimbase.schema.claim import PHRASES
+from claimbase.schema.claim import DISTANT_PHRASES, PHRASES
 from claimbase.schema.constraints import broken_constraints
 from claimbase.schema.correction import ADDED_RULE, Correction, Outcome, Status, stale
 from claimbase.schema.tables import CLAIMS
@@ -22,6 +23,13 @@ from claimbase.text.places import Place, PlacedText, Span
 
 Row = dict[str, Any]
 _BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}
+_FOLLOWERS: dict[str, Row] = {
+    "comparison": {"is_reference": False},
+    "ci_low": {"ci_high": None, "ci_level": 95.0},
+    "p_value": {"p_bound": "="},
+    "count": {"total": None},
+}
+"""Columns that are null without the first, and what they are beside it unless a correction says more."""
 _AROUND = 70
 
 
@@ -129,7 +137,9 @@ class Corrector:
             "sentence": self.text.sentence_around(*span)[0],
             "baseline_keys": [],
             "benchmark_keys": [],
+            "context_benchmark_keys": [],
             "confidence": 1.0,
+            "row_confidence": 1.0,
             "rule": ADDED_RULE,
         }
         place = self.text.place_of(*span)
@@ -145,7 +155,8 @@ class Corrector:
     def _settled(self, claim: Row, given: Row) -> Row:
         """The claim with the given values, and with the other columns as they follow from those."""
         sentence, (start, end) = self.text.sentence_around(claim["raw_start"], claim["raw_end"])
-        given = given | {name: _as_in(sentence, given[name]) for name in PHRASES if given.get(name)}
+        texts = dict.fromkeys(PHRASES, sentence) | dict.fromkeys(DISTANT_PHRASES, self.text.plain.text)
+        given = given | {name: _as_in(text, given[name]) for name, text in texts.items() if given.get(name)}
         row = claim | given
 
         def imply(**values: object) -> None:
@@ -158,15 +169,27 @@ class Corrector:
         if row["role"] == "level":
             imply(direction=None)
         if row["stance"] != "result":
-            imply(owner=None)
+            imply(owner=None, subject=None)
         elif not row["owner"]:
             imply(owner="own")
+        if row["kind"] != "percent":
+            imply(count=None, total=None)
+        if row["benchmark"]:
+            imply(context_benchmark=None)
+        if "bound" in given:
+            imply(best_case=row["bound"] == "up_to")
+        for lead, followers in _FOLLOWERS.items():
+            imply(**{k: None if row[lead] is None else v if row[k] is None else row[k] for k, v in followers.items()})
         if missing := [name for name, column in SETTABLE.items() if row[name] is None and not column.nullable]:
             raise ClaimbaseError(f"the claim needs a value for {' and '.join(missing)}")
         if any(row[name] != claim[name] for name in ("family", "direction", "metric")):
             around = sentence[:start][-_AROUND:], sentence[end:][:_AROUND]
             imply(favourable=is_favourable(row["family"], row["direction"], row["metric"] or "", *around))
-        imply(**keys_of(given, self.aliases))
+        if any(row[name] != claim[name] for name in ("value", "unit", "role")) or claim["rule"] == ADDED_RULE:
+            imply(**in_base_units(row["value"], row["unit"], is_change=row["role"] == "change"))
+        imply(
+            **keys_of({name: row[name] for name in PHRASES if name in given or row[name] != claim[name]}, self.aliases)
+        )
         if broken := broken_constraints(row):
             raise ClaimbaseError(f"the claim would break the rule that {' and that '.join(broken)}")
         return row | {"corrected": True}

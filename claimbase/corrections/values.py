@@ -2,10 +2,11 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, get_args
 
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema.tables import CLAIMS
+from claimbase.schema.values import PBound
 
 SETTABLE = {column.name: column for column in CLAIMS.columns if column.is_correctable}
 _TRUE = ("true", "yes", "1", "wahr", "vrai", "verdadero")
@@ -29,11 +30,15 @@ def parse_value(name: str, text: str | None, *, may_be_empty: bool = False) -> A
             raise ClaimbaseError(f"{name} cannot be empty")
         return None
     if column.allowed:
-        if (choice := re.sub("[ -]", "_", text.lower())) not in column.allowed:
+        if (choice := re.sub("[ -]", "_", text.lower()).replace("≤", "<").replace("≥", ">")) not in column.allowed:
             raise ClaimbaseError(f"{name} cannot be {text!r}; it is one of {', '.join(column.allowed)}")
         return choice
     if column.type == "DOUBLE":
         return _number(name, text)
+    if column.type == "INTEGER":
+        if not ((number := _number(name, text)).is_integer() and abs(number) < 2**31):
+            raise ClaimbaseError(f"{name} cannot be {text!r}; write a whole number")
+        return int(number)
     if column.type == "BOOLEAN":
         if text.lower() not in (*_TRUE, *_FALSE):
             raise ClaimbaseError(f"{name} cannot be {text!r}; it is true, false or empty")
@@ -65,6 +70,8 @@ def format_value(value: Any) -> str | None:
 
 def is_same(one: Any, other: Any) -> bool:
     """Spreadsheets round numbers, and the copies of a text differ in case and punctuation."""
+    if one in get_args(PBound):
+        return bool(one == other)
     if isinstance(one, float) and isinstance(other, float):
         return math.isclose(one, other, rel_tol=1e-8)
     return _letters(one) == _letters(other)

@@ -33,6 +33,8 @@ class Column:
     """It says where or how a claim was found, and not what the paper claims, so `diff` passes over it."""
     default: object = None
     """What a row has if it was stored before the column existed, or if a person added it."""
+    may_be_distant: bool = False
+    """A phrase that may come from another sentence of the abstract."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ _OPERATORS: dict[str, Callable[[pl.Expr, Any], pl.Expr]] = {
     "==": pl.Expr.eq,
     "!=": pl.Expr.ne,
     ">=": pl.Expr.ge,
+    "<=": pl.Expr.le,
     "null": lambda column, wanted: column.is_null() == wanted,
     "above": lambda column, other: column > pl.col(other),
 }
@@ -50,6 +51,23 @@ RULES: dict[str, list[Rule]] = {
     ],
     "results have an owner, and other claims have none": null_just_if("owner", ("stance", "!=", "result")),
     "favourable needs a direction": [(null("favourable"), null("direction"))],
+    "only results have a subject": [(null("subject"), ("stance", "!=", "result"))],
+    "context_benchmark is null where benchmark is not": [(null("context_benchmark"), null("benchmark", False))],
+    "claims in a comparison have is_reference, and no others": null_just_if("is_reference", null("comparison")),
+    "comparisons count from 1": [(("comparison", ">=", 1),)],
+    "an interval has both ends and a level": [
+        rule for column in ("ci_high", "ci_level") for rule in null_just_if(column, null("ci_low"))
+    ],
+    "ci_level is a percentage": [(("ci_level", ">=", 1),), (("ci_level", "<=", 100),)],
+    "p_value and p_bound go together": null_just_if("p_bound", null("p_value")),
+    "p_value lies between 0 and 1": [(("p_value", ">=", 0),), (("p_value", "<=", 1),)],
+    "count and total go together": null_just_if("total", null("count")),
+    "a count is not negative, and has a total above 0": [(("count", ">=", 0),), (("total", ">=", 1),)],
+    "only percentages have a count": [(null("count"), ("kind", "!=", "percent"))],
+    "si_value and si_unit go together, and need a unit": [
+        *null_just_if("si_unit", null("si_value")),
+        (null("si_value"), null("unit")),
+    ],
     **{f"{p}_key needs a {p}": [(null(f"{p}_key"), null(p))] for p in PHRASES if f"{p}_key" in CLAIMS.schema},
 }
 

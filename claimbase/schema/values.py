@@ -10,5 +10,16 @@ Basis = Literal["absolute", "relative"]
 Stance = Literal["result", "setting", "background"]
 Owner = Literal["own", "other"]
 Family = Literal["memory", "speed", "data", "size", "cost", "error", "quality", "share", "other"]
+Statistic = Literal[
+    "odds_ratio",
+    "hazard_ratio",
+    "risk_ratio",
+    "mean_difference",
+    "standardized_difference",
+    "risk_difference",
+    "correlation",
+    "coefficient",
+]
+PBound = Literal["=", "<", ">"]
 SkipReason = Literal["heading", "no_abstract", "placeholder", "too_long", "malformed"]
 FieldName = Literal["abstract", "id", "title", "venue", "year", "date", "status", "area", "doi", "url"]

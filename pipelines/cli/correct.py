@@ -94,7 +94,7 @@ def _values(assignments: Sequence[str]) -> dict[str, Any]:
 
 def _print_change(change: "Change") -> None:
     from claimbase.corrections.values import SETTABLE, format_value
-    from claimbase.schema.claim import PHRASES
+    from claimbase.schema.claim import DISTANT_PHRASES, PHRASES
     from pipelines.cli.diff import column_change
 
     before, after = change.before, change.after
@@ -107,5 +107,5 @@ def _print_change(change: "Change") -> None:
         old, new = (format_value(side and side[name]) for side in (before, after))
         if old != new:
             print(f"  {column_change(name, old, new) if before else one_line(f'{name}: {new}')}")
-            if name in PHRASES and new and new not in claim["sentence"]:
+            if name in PHRASES and name not in DISTANT_PHRASES and new and new not in claim["sentence"]:
                 logger.warning("The sentence does not have this %s. It is kept as you wrote it.", name)

@@ -19,6 +19,7 @@ _STORED = """
     SELECT c.*, r.raw_text AS abstract, r.file, r.ordinal, r.title
     FROM claims c JOIN records r USING (record_id) WHERE claim_id = ?
 """
+_ALWAYS_SHOWN = ("metric", "baseline", "benchmark")
 _REASONS = "SELECT reason FROM corrections WHERE applied_to = ? GROUP BY ALL ORDER BY min(line)"
 
 
@@ -75,14 +76,28 @@ def _reading(claim: Mapping[str, Any]) -> list[str]:
     fields = {
         "number": " ".join(filter(None, [claim["kind"], value, uncertainty, claim["unit"]])),
         "role": ", ".join(filter(None, [claim["role"], claim["direction"], claim["basis"], verdict])),
-        "bound": claim["bound"],
+        "bound": claim["bound"] + ", a best case" * bool(claim["best_case"] and claim["bound"] != "up_to"),
         "stance": ", ".join(filter(None, [claim["stance"], claim["owner"]])),
         "family": claim["family"],
-        **{p: _phrase(claim[p], claim.get(f"{p}_keys") or [claim.get(f"{p}_key")]) for p in PHRASES},
-        "confidence": f"{claim['confidence']:.3f}",
+        **{p: _phrase(claim, p) for p in PHRASES if claim[p] or p in _ALWAYS_SHOWN},
+        "comparison": claim["comparison"] and f"{claim['comparison']}{', the reference' * claim['is_reference']}",
+        "statistic": claim["statistic"],
+        "interval": _filled(claim, "{ci_low:.12g} to {ci_high:.12g} at {ci_level:g}%"),
+        "p": _filled(claim, "{p_bound} {p_value:.12g}"),
+        "count": _filled(claim, "{count} of {total}"),
+        "base units": _filled(claim, "{si_value:.12g} {si_unit}"),
+        "confidence": f"{claim['confidence']:.3f}{_filled(claim, ', and {row_confidence:.3f} for the whole row')}",
     }
-    return [f"    {name:<11}{shown}" for name, shown in fields.items()]
+    return [f"    {name:<10} {shown}" for name, shown in fields.items() if shown]
 
 
-def _phrase(phrase: str | None, keys: list[str | None]) -> str:
-    return f"{phrase}  [{', '.join(filter(None, keys)) or 'no key'}]" if phrase else "-"
+def _filled(claim: Mapping[str, Any], form: str) -> str:
+    """Empty if the first column that `form` names is null."""
+    return "" if claim[re.findall(r"\{(\w+)", form)[0]] is None else form.format_map(claim)
+
+
+def _phrase(claim: Mapping[str, Any], name: str) -> str:
+    keys = claim.get(f"{name}_keys") or [claim.get(f"{name}_key")]
+    if not claim[name] or not (f"{name}_keys" in claim or f"{name}_key" in claim):
+        return claim[name] or "-"
+    return f"{claim[name]}  [{', '.join(filter(None, keys)) or 'no key'}]"

@@ -308,3 +308,24 @@ def test_versions_are_split_and_joined(home):
     release(home)
     assert papers() == [0, 1, 2, 2, 2]
     assert published(home, "corrections").select(pl.len()).item() == 0
+
+
+def test_the_later_columns_can_be_corrected(home):
+    columns = {"subject": "lora", "comparison": "2", "ci_low": "1,5", "ci_high": "4", "p_value": "0.01", "p_bound": "≤"}
+    result = correct(home, 1, *(part for item in columns.items() for part in ("--set", "=".join(item))))
+    assert result.exit_code == 0 and "does not have" not in result.stderr
+    assert correct(home, 0, "--set", "kind=measure", "--set", "unit=ms").exit_code == 0
+    release(home)
+    wanted = {"subject": "LoRA", "subject_key": "lora", "comparison": 2, "is_reference": False, "ci_low": 1.5}
+    wanted |= {"ci_high": 4, "ci_level": 95, "p_value": 0.01, "p_bound": "<"}
+    assert {name: claim(home, 1)[name] for name in wanted} == wanted
+    assert (claim(home, 0)["si_value"], claim(home, 0)["si_unit"]) == (0.003, "s")
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("count=2.5", "write a whole number"), ("ci_low=1", "both ends"), ("p_value=5", "between 0 and 1")],
+)
+def test_a_statistic_that_cannot_hold_is_refused(home, setting, cause):
+    result = correct(home, 1, "--set", setting)
+    assert result.exit_code and cause in result.stderr

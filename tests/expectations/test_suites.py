@@ -1,9 +1,12 @@
 """Each suite passes on sound tables, and each expectation has a case that breaks it."""
 
+from itertools import permutations
+
 import polars as pl
 import pytest
 
 from claimbase.home import Home
+from claimbase.schema.claim import DISTANT_PHRASES, PHRASES
 from claimbase.schema.constraints import CONSTRAINTS, broken_constraints
 from claimbase.schema.tables import TABLES
 from expectations.runner import run_suite
@@ -183,15 +186,50 @@ DAMAGE = {
         ("a change is unsigned unless it crosses zero", every(value=-2.0, value_high=-1.0)),
         *(("results have an owner, and other claims have none", every(owner=owner)) for owner in ("own", None)),
         ("favourable needs a direction", every(favourable=True)),
-        ("metric is verbatim from the sentence unless corrected", first("metric", "made up")),
-        ("baseline is verbatim from the sentence unless corrected", first("baseline", "")),
-        ("benchmark is verbatim from the sentence unless corrected", first("benchmark", "Made-Up")),
-        ("metric_key needs a metric", every(metric=None)),
-        ("metric_key is in lower case", first("metric_key", "FID")),
-        ("baseline_keys need a baseline", every(baseline=None)),
-        ("benchmark_keys need a benchmark", every(benchmark=None)),
-        ("baseline_keys are distinct and in lower case", every(baseline_keys=["LoRA"])),
-        ("benchmark_keys are distinct and in lower case", every(benchmark_keys=["a", "a"])),
+        *(
+            (f"{name} is verbatim from the {where} unless corrected", first(name, phrase))
+            for name in PHRASES
+            for where in ["abstract" if name in DISTANT_PHRASES else "sentence"]
+            for phrase in ("", "made up")
+        ),
+        *(
+            case
+            for name in ("metric", "subject", "backbone")
+            for case in [
+                (f"{name}_key needs a {name}", every(**{name: None, f"{name}_key": "a"})),
+                (f"{name}_key is in lower case", first(f"{name}_key", "FID")),
+            ]
+        ),
+        *(
+            case
+            for name in ("baseline", "benchmark", "context_benchmark")
+            for case in [
+                (f"{name}_keys need a {name}", every(**{name: None, f"{name}_keys": ["a"]})),
+                (f"{name}_keys are distinct and in lower case", every(**{f"{name}_keys": ["LoRA"]})),
+                (f"{name}_keys are distinct and in lower case", every(**{f"{name}_keys": ["a", "a"]})),
+            ]
+        ),
+        ("row_confidence lies between 0 and 1", first("row_confidence", 1.1)),
+        ("only results have a subject", every(stance="setting", subject="Ours")),
+        ("context_benchmark is null where benchmark is not", every(benchmark="A", context_benchmark="B")),
+        ("comparisons count from 1", first("comparison", 0)),
+        *(
+            (rule, every(**{one: values[one], other: None}))
+            for rule, values in {
+                "claims in a comparison have is_reference, and no others": {"comparison": 1, "is_reference": True},
+                "an interval has both ends and a level": {"ci_low": 1.0, "ci_high": 2.0, "ci_level": 95.0},
+                "p_value and p_bound go together": {"p_value": 0.1, "p_bound": "="},
+                "count and total go together": {"count": 1, "total": 2},
+                "si_value and si_unit go together, and need a unit": {"si_value": 1.0, "si_unit": "s"},
+            }.items()
+            for one, other in permutations(values, 2)
+            if next(iter(values)) in (one, other)
+        ),
+        ("si_value and si_unit go together, and need a unit", every(unit=None, si_value=1.0, si_unit="s")),
+        *(("ci_level is a percentage", first("ci_level", level)) for level in (0.95, 950.0)),
+        *(("p_value lies between 0 and 1", first("p_value", p)) for p in (-0.1, 5.0)),
+        *(("a count is not negative, and has a total above 0", first(name, -1)) for name in ("count", "total")),
+        ("only percentages have a count", every(kind="score", count=1)),
     ],
 }
 
