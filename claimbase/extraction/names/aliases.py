@@ -76,3 +76,9 @@ def _names(place: str, entries: dict[str, object]) -> Names:
             if names.setdefault(folded, key.strip().lower()) != key.strip().lower():
                 raise ClaimbaseError(f"{place} {key}: {spelling!r} is also listed under {names[folded]}")
     return names
+
+
+def packaged_metric_words() -> set[str]:
+    """The words of the spellings in metrics.toml."""
+    entries = tomllib.loads(_PACKAGED[0].read_text("utf-8"))["metrics"]
+    return set(re.findall(r"[a-z\d]+", str(entries).lower()))

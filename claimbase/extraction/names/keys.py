@@ -6,6 +6,7 @@ from typing import Any
 
 from claimbase.extraction.names.aliases import NO_KEY, Aliases, Names, fold, slug
 from claimbase.extraction.names.enumerations import item_spans
+from claimbase.extraction.names.vocabulary import SCALES
 from claimbase.extraction.numbers.lexicon import pattern
 
 _BRACKETS = re.compile(r" ?\(([^()]*)\)?")
@@ -17,7 +18,12 @@ _VERSION = re.compile(r"\b([a-z]{3,}?)(?=v?\d[\d.]*(?:-|$))")
 
 _METRIC_FILLER = pattern(r"^(?:{metric_filler} )+|(?<=\S)[- ](?:scores?|values?|metrics?)$")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^siu])s$|(?<=[A-Z\d])s$")
+_SEVERAL = re.compile(r",| (?:and|or|&) ")
+_FASTER = pattern(r"^(?:faster|accelerat(?:es?|ed|ing)|speeds? up) .*")
+_AMOUNT_OF = pattern(r"(?<=\w) (?:usage|use|consumption|footprint|requirement|count|budget|saving|reduction)$")
 
+_ARM = pattern(r" (?:group|arm)$")
+_PARAMETERS = re.compile(r"[\d.]+[BM](?=(?:[- ](?:param\w*|scale|model|LLM))*$)")
 _QUALIFIER = pattern(
     r"(?:^| )(?:with|without|w/o?|on|in|for|at|using|under|across|that|which|trained|from|alone|aided)(?: .*|$)"
 )
@@ -35,8 +41,40 @@ def metric_key(phrase: str | None, aliases: Aliases) -> str | None:
         return None
     bare = _METRIC_FILLER.sub("", _BRACKETS.sub("", phrase)).strip()
     singular = _PLURAL.sub("", re.sub("(?<=[a-z]{3})ies$", "y", re.sub("(?<=ss)es$", "", bare)))
-    key = _listed(aliases.metrics, phrase, bare, singular, *_BRACKETS.findall(phrase)) or slug(singular)
+    key = _listed(aliases.metrics, phrase, bare, singular, *_BRACKETS.findall(phrase))
+    key = key or _broader_metric(singular, aliases.metrics) or slug(singular)
     return key if key and key != NO_KEY else None
+
+
+def _broader_metric(phrase: str, names: Names) -> str | None:
+    """Decoding latency is a latency. But BERTScore F1 is no F1, a heat map no mAP, and "time and memory" is neither."""
+    if _SEVERAL.search(phrase):
+        return None
+    words = _AMOUNT_OF.sub("", _FASTER.sub("faster", phrase)).split()
+    for start in range(len(words)):
+        ending, dropped = " ".join(words[start:]), " ".join(words[:start])
+        if (key := _listed(names, ending)) and (len(ending) > 3 or not ending.islower()):
+            return key if SCALES.get(key) == "amount" or dropped[1:] == dropped[1:].lower() else None
+    return None
+
+
+def subject_key(phrase: str | None, aliases: Aliases) -> str | None:
+    """Of a named system, or of plain words such as "placebo". None for several, and for "prior work"."""
+    if not phrase or len(item_spans(phrase)) > 1:
+        return None
+    name = _ARM.sub("", phrase)
+    # "Llama with Zip" is not Llama.
+    if not _QUALIFIER.search(name) and len(keys := baseline_keys(name, aliases)) == 1:
+        return keys[0]
+    is_generic = not _BASELINE_FILLER.sub("", f"{name} ") or _BASELINE_NOUN.search(f" {name}")
+    is_generic = is_generic or _listed(aliases.baselines, name) == NO_KEY
+    return None if is_generic else _unlisted_key(name) or None
+
+
+def backbone_key(phrase: str | None, aliases: Aliases) -> str | None:
+    keys = baseline_keys(phrase, aliases)
+    size = _PARAMETERS.match(phrase or "")
+    return keys[0] if len(keys) == 1 else slug(size[0]) if size and not keys else None
 
 
 def baseline_keys(phrase: str | None, aliases: Aliases) -> tuple[str, ...]:
@@ -52,6 +90,9 @@ KEY_COLUMNS: dict[str, tuple[str, Callable[..., object]]] = {
     "metric_key": ("metric", metric_key),
     "baseline_keys": ("baseline", baseline_keys),
     "benchmark_keys": ("benchmark", benchmark_keys),
+    "subject_key": ("subject", subject_key),
+    "backbone_key": ("backbone", backbone_key),
+    "context_benchmark_keys": ("context_benchmark", benchmark_keys),
 }
 """The columns that depend on aliases, each with its phrase's column and the function that makes it."""
 

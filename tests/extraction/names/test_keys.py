@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from claimbase.extraction.names.aliases import load_aliases
-from claimbase.extraction.names.keys import baseline_keys, benchmark_keys, metric_key
+from claimbase.extraction.names.keys import backbone_key, baseline_keys, benchmark_keys, metric_key, subject_key
+from claimbase.extraction.names.vocabulary import SCALES, USUAL_METRICS
 from claimbase.plumbing.errors import ClaimbaseError
 
 PACKAGED = load_aliases()
@@ -141,3 +142,46 @@ def test_bad_aliases_name_the_file_and_the_cause(tmp_path, text, cause):
     (tmp_path / "a.toml").write_text(text)
     with pytest.raises(ClaimbaseError, match=rf"a\.toml.*(?:{cause})"):
         load_aliases(tmp_path / "a.toml")
+
+
+@pytest.mark.parametrize(
+    ("phrase", "key"),
+    [
+        ("end-to-end decoding latency", "latency"),
+        ("LLM serving throughput", "throughput"),
+        ("peak GPU memory consumption", "peak-memory"),
+        ("KV-cache memory footprint", "kv-cache"),
+        ("faster inference", "speedup"),
+        ("wall-clock training time", "training-time"),
+        ("linear probing accuracy", "accuracy"),
+        ("backdoor attack success rate", "attack-success-rate"),
+        ("accuracy drop", "accuracy-loss"),
+        ("BERTScore F1", "bertscore-f1"),
+        ("quality of the heat map", "quality-of-the-heat-map"),
+        ("time and memory", "time-and-memory"),
+    ],
+)
+def test_metrics_fold_into_the_vocabulary(phrase, key):
+    assert metric_key(phrase, PACKAGED) == key
+
+
+def test_each_metric_of_the_vocabulary_is_its_own_key():
+    assert {key for key in SCALES if metric_key(key, PACKAGED) != key} == set()
+    assert set(USUAL_METRICS.values()) <= set(SCALES)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "of_subject", "of_backbone"),
+    [
+        ("GPT4o", "gpt-4o", "gpt-4o"),
+        ("Qwen-3 4B", "qwen3-4b", "qwen3-4b"),
+        ("placebo group", "placebo", None),
+        ("7B model", None, "7b"),
+        ("Heron with Zip", "heron-with-zip", "heron"),
+        ("Heron and Ibis", None, None),
+        ("prior methods", None, None),
+        ("previous SOTA", None, None),
+    ],
+)
+def test_subjects_and_backbones(phrase, of_subject, of_backbone):
+    assert (subject_key(phrase, PACKAGED), backbone_key(phrase, PACKAGED)) == (of_subject, of_backbone)
