@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from claimbase.extraction.details.columns import details_of
+from claimbase.extraction.model.abstracts import as_one_abstract
 from claimbase.extraction.model.outputs import CHOICES
 from claimbase.extraction.model.passages import find_passages
 from claimbase.extraction.model.polarity import is_favourable
@@ -14,6 +16,7 @@ from claimbase.extraction.model.runtime import Model, packaged_model
 from claimbase.extraction.model.verdicts import Verdict, judge, may_be_claim
 from claimbase.extraction.names.aliases import Aliases, load_aliases
 from claimbase.extraction.names.keys import keys_of
+from claimbase.extraction.numbers.base_units import in_base_units
 from claimbase.extraction.numbers.values import stored_values
 from claimbase.schema import ids
 from claimbase.schema.claim import Claim
@@ -58,7 +61,10 @@ class Extractor:
         """Each step takes all texts before the next starts, since the network sweeps the processor's caches."""
         by_text = [[p for p in find_passages(text) if any(map(may_be_claim, p.candidates))] for text in plain_texts]
         outputs = iter(self.model.read_all([passage for passages in by_text for passage in passages]))
-        return [[verdict for p in passages for verdict in judge(p, next(outputs))] for passages in by_text]
+        judged = [as_one_abstract([judge(p, next(outputs)) for p in passages]) for passages in by_text]
+        if self.model.is_of_format_1:  # it knows no comparisons and no statistics, which these rules go by
+            return judged
+        return [[replace(v, details=d) for v, d in zip(found, details_of(found), strict=True)] for found in judged]
 
     def claim_of(self, raw_text: str, plain: MappedText, verdict: Verdict) -> Claim | None:
         passage, candidate, reading = verdict.passage, verdict.candidate, verdict.reading
@@ -69,7 +75,15 @@ class Extractor:
             return None
         raw_start, raw_end = raw_span_of(raw_text, plain, passage.start + quantity.start, passage.start + quantity.end)
         around = quantity.before(passage.sentence), quantity.after(passage.sentence)
+        confidence = self.model.calibration.confidence(verdict.certainty)
         read: dict[str, Any] = {name: getattr(choices, name) for name in CHOICES} | dict(reading.phrases)
+        read["uncertainty"] = None if quantity.uncertainty is None else float(quantity.uncertainty)
+        read["unit"] = quantity.unit.name if quantity.unit else None
+        read |= verdict.details
+        if not self.model.is_of_format_1:
+            read |= in_base_units(values[0], read["unit"], is_change=choices.role == "change")
+        if self.model.row_calibration:
+            read["row_confidence"] = min(confidence, self.model.row_calibration.confidence(verdict.row_certainty))
         return Claim(
             **read,
             **keys_of(read, self.aliases),
@@ -81,10 +95,9 @@ class Extractor:
             kind=candidate.kind,
             value=values[0],
             value_high=values[1] if len(values) > 1 else None,
-            uncertainty=None if quantity.uncertainty is None else float(quantity.uncertainty),
-            unit=quantity.unit.name if quantity.unit else None,
             favourable=is_favourable(choices.family, choices.direction, reading.metric or "", *around),
-            confidence=self.model.calibration.confidence(verdict.certainty),
+            comparison=reading.comparison,
+            confidence=confidence,
             rule=candidate.rule.name if candidate.rule and candidate.is_accepted else MODEL_RULE,
         )
 

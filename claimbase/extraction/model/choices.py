@@ -6,14 +6,15 @@ from math import prod
 from typing import Any
 
 from claimbase.extraction.model.confidence import CALIBRATED_FIELDS
-from claimbase.extraction.model.hints import direction_hints, family_hints
+from claimbase.extraction.model.hints import direction_hints, family_hints, statistic_hints
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICES, Floats
 from claimbase.extraction.numbers.candidates import Candidate
-from claimbase.schema.values import Basis, Bound, Direction, Family, Owner, Role, Stance
+from claimbase.schema.values import Basis, Bound, Direction, Family, Owner, Role, Stance, Statistic
 
 _REACH = 500
 """Characters: any real sentence, but a bound on the work in an endless one."""
 _BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}
+_UNITLESS = ("odds_ratio", "hazard_ratio", "risk_ratio", "standardized_difference", "correlation")
 # A level taken for a change would lose its sign, and the labels hold too few negative levels to teach that.
 _BEFORE_LEVEL = re.compile(r"(?:\b(?<!up )(?:to|correlations? of) |(?<!Δ)(?<!Δ )[=→] ?)(?:[-–]|minus |negative )$")
 
@@ -29,6 +30,8 @@ class Choices:
     family: Family
     probability: float
     """That all of `CALIBRATED_FIELDS` are right, before calibration."""
+    statistic: Statistic | None = None
+    is_reference: bool | None = None
 
 
 def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floats) -> Choices:
@@ -46,7 +49,13 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
         odds["family"], family_hints(metric, sentence[max(0, quantity.start - _REACH) : quantity.end + _REACH])
     )
     odds["direction"] = _weighted(odds["direction"], direction_hints(metric, likeliest("family"), *around))
-    if kind in _BASIS_OF_KIND:
+    if any(odds["statistic"].values()):  # an older model knows none
+        hints = statistic_hints(metric, around[0]) if kind == "score" else dict.fromkeys(_UNITLESS, 1e-3)
+        odds["statistic"] = _weighted(odds["statistic"], hints)
+    if (statistic := likeliest("statistic")) and kind == "score":
+        odds["role"] = {"change" if statistic.endswith("difference") else "level": 1}
+        odds["family"] = {"other": 1} if statistic.endswith("ratio") else odds["family"]
+    elif kind in _BASIS_OF_KIND:
         odds["role"], odds["basis"] = {"change": 1}, {_BASIS_OF_KIND[kind]: 1}
     elif quantity.negative and _BEFORE_LEVEL.search(sentence, max(0, quantity.start - 20), quantity.start):
         odds["role"] = {"level": 1}

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 
 CALIBRATED_FIELDS = ("role", "direction", "bound", "stance", "family")
+CALIBRATED_PHRASES = ("metric", "baseline", "benchmark", "subject")
+"""`row_confidence` covers these too."""
 
 
 @dataclass(frozen=True, slots=True)

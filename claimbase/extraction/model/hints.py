@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from claimbase.extraction.model.cues import movement_of, topic_of
-from claimbase.schema.values import Direction, Family
+from claimbase.schema.values import Direction, Family, Statistic
 
 # In the order in which the definitions try them. "Performance" and the like are left to the model.
 _FAMILY_OF_TOPIC: dict[str, Family] = {
@@ -25,6 +25,17 @@ _UNSIGNED = re.compile(
 _CLOSES = re.compile(r"\b(?:clos|narrow|bridg|recover)\w+ (?:\w+ ){0,3}$")
 _OF_THE_GAP = re.compile(r" of (?:\w+ ){1,3}gap")
 _WEAK, _STRONG = 5, 25
+_STATISTICS: dict[Statistic, str] = {
+    "odds_ratio": "(?i:odds.ratios?)|[aAcCm]?ORs?",
+    "hazard_ratio": "(?i:hazard.ratios?)|[aAsS]?HRs?",
+    "risk_ratio": "(?i:(?:risk|rate|incidence|prevalence).ratios?|relative.risks?)|a?I?RRs?|a?PRs?",
+    "standardized_difference": "(?i:standard(?:i[sz]ed)? mean differences?|Cohen.?s? d|Hedges.?s? g)|SMDs?",
+    "mean_difference": "(?i:mean differences?)|W?MDs?",
+    "correlation": "(?i:correlations?(?: coefficients?)?)|r|rho|ρ|r_?s",
+    "coefficient": "(?i:beta)|β",
+}
+_NAMED = re.compile("|".join(rf"(?<![\w-])(?P<{name}>{words})(?![\w^²@-])" for name, words in _STATISTICS.items()))
+_NAMED_BEFORE = re.compile(rf"(?:{_NAMED.pattern})(?: ?[(\[]\w+[)\]])?(?: of| was)?[ ,:=(\[]{{0,4}}[-–]? ?$")
 
 
 def family_hints(metric: str, sentence: str) -> dict[Family, float]:
@@ -51,3 +62,11 @@ def direction_hints(metric: str, family: Family, before: str, after: str) -> dic
 @lru_cache(maxsize=1 << 10)
 def _topics(text: str) -> frozenset[str]:
     return frozenset(filter(None, map(topic_of, _WORD.findall(text))))
+
+
+def statistic_hints(metric: str, before: str) -> dict[Statistic | None, float]:
+    """Factors on the model's odds, for a number without a unit. The name right before it counts most."""
+    for text, names, factor in [(before, _NAMED_BEFORE, _STRONG**2), (metric, _NAMED, _STRONG)]:
+        if found := names.search(text):
+            return {next(name for name in _STATISTICS if found[name]): factor}
+    return {}

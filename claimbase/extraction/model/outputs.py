@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimbase.schema.claim import PHRASES
-from claimbase.schema.values import Basis, Bound, Direction, Family, Owner, Role, Stance
+from claimbase.schema.values import Basis, Bound, Direction, Family, Owner, Role, Stance, Statistic
 
 Floats = NDArray[np.float32]
 START, END, INSIDE = range(3)
 
-CHOICES: dict[str, tuple[str | None, ...]] = {
+CHOICES: dict[str, tuple[str | bool | None, ...]] = {
     "role": get_args(Role),
     "direction": (None, *get_args(Direction)),
     "bound": get_args(Bound),
@@ -21,6 +21,8 @@ CHOICES: dict[str, tuple[str | None, ...]] = {
     "stance": get_args(Stance),
     "owner": get_args(Owner),
     "family": get_args(Family),
+    "statistic": (None, *get_args(Statistic)),
+    "is_reference": (None, False, True),
 }
 """A model that lacks a field gives its first value."""
 CHOICE_COUNT = sum(map(len, CHOICES.values()))
@@ -49,7 +51,8 @@ class Outputs(NamedTuple):
 
     is_claim: Floats  # [candidate]
     choices: Floats  # [candidate, choice]: see `CHOICE_COLUMNS`
-    pointers: Floats  # [candidate, word, phrase, START | END | INSIDE]
+    pointers: Floats  # [candidate, word, phrase, START | END | INSIDE]: the passage's words, then its context's
+    links: Floats = np.zeros((0, 0, 2), np.float32)  # [candidate, candidate, apart | compared]; empty if unknown
 
 
 def in_todays_order(names: Mapping[str, Any]) -> Callable[[Outputs], Outputs]:
@@ -66,7 +69,9 @@ def in_todays_order(names: Mapping[str, Any]) -> Callable[[Outputs], Outputs]:
     def rearranged(outputs: Outputs) -> Outputs:
         pointers = np.pad(outputs.pointers, [(0, 0), (0, 0), (0, 1), (0, 0)])
         pointers[:, 0, -1, :INSIDE] = 1
-        return Outputs(outputs.is_claim, np.pad(outputs.choices, [(0, 0), (0, 1)])[:, columns], pointers[:, :, phrases])
+        choices = np.pad(outputs.choices, [(0, 0), (0, 1)])[:, columns]
+        links = outputs.links[:0, :0] if "comparison" in names.get("unlabelled", ()) else outputs.links
+        return Outputs(outputs.is_claim, choices, pointers[:, :, phrases], links)
 
     is_todays = (stored_choices, tuple(names["phrases"])) == (choices, PHRASES) and not names.get("unlabelled")
     return (lambda outputs: outputs) if is_todays else rearranged

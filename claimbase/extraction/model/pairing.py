@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from claimbase.extraction.model.passages import Passage
 from claimbase.extraction.model.phrases import Phrases, Span
 from claimbase.extraction.names.enumerations import item_spans
-from claimbase.schema.claim import PHRASES
 
+_PAIRED = ("metric", "baseline", "benchmark")
 _LISTED = re.compile(r"(?:,? (?:and|&) |, ?| ?/ ?)[-+~]?")
 _NAME = r"[a-z]{0,8}[A-Z\d][\w.+'@-]*(?<!\.)"
 _NAMES = re.compile(rf"(?<![\w.-]){_NAME}(?: {_NAME}){{0,3}}(?:(?:,? and |, |/){_NAME}(?: {_NAME}){{0,3}}){{1,20}}")
@@ -18,7 +18,7 @@ _LONGEST_ITEM = 50
 def pair_lists(passage: Passage, phrases: Mapping[int, Phrases]) -> None:
     """Mends `phrases`, which are by the candidate's row, where a list of numbers has a list of equal length."""
     for rows in _number_lists(passage, list(phrases)):
-        found = {field: _items(passage, [phrases[row][field] for row in rows], field) for field in PHRASES}
+        found = {field: _items(passage, [phrases[row][field] for row in rows], field) for field in _PAIRED}
         paired = {field: items for field, items in found.items() if items}
         for field, items in paired.items():
             # Of two lists that would fit, the model must say which is meant.
@@ -42,7 +42,7 @@ def _number_lists(passage: Passage, rows: list[int]) -> Iterator[list[int]]:
 
 def _items(passage: Passage, spans: list[Span | None], field: str) -> list[Span]:
     """The items of the enumeration that the spans lie in, if it has one for each of them."""
-    found = [span for span in spans if span]
+    found = [span for span in spans if span and 0 <= span[0] < len(passage.sentence)]
     if not found:
         return []
     start, end = min(start for start, _ in found), max(end for _, end in found)

@@ -3,16 +3,20 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 
+from claimbase.extraction.model.sections import heading_end, section_numbers
 from claimbase.extraction.numbers.candidates import Candidate, find_candidates, may_hold_number
+from claimbase.extraction.numbers.rulebook import closed_regions
 from claimbase.text.sentences import sentence_spans
 
 MAX_WORDS = 120
 """A longer sentence is read in overlapping windows."""
+_OPENING_WORDS, _NEAR_WORDS = 200, 120
+"""Of a long abstract, the context of a passage is its opening and what stands nearest to the passage."""
 
 
 def _at_word_start(*patterns: str) -> str:
@@ -56,6 +60,24 @@ class Surroundings:
         self.spans = list(sentence_spans(text))
 
     @cached_property
+    def words(self) -> list[tuple[int, int]]:
+        """Those of all sentences, without their headings."""
+        starts = ((heading_end(self.text, start), end) for start, end in self.spans)
+        return [word.span() for start, end in starts for word in _WORD.finditer(self.text, start, end)]
+
+    @cached_property
+    def sections(self) -> list[int]:
+        return section_numbers(self.text, self.spans)
+
+    def context_of(self, index: int) -> list[int]:
+        """The numbers of the words that are read beside a sentence."""
+        first, last = _word_range(self.words, *self.spans[index])
+        opening = [n for n in range(min(_OPENING_WORDS, len(self.words))) if not first <= n <= last]
+        before = range(max(_OPENING_WORDS, first - _NEAR_WORDS), first)
+        after = range(max(_OPENING_WORDS, last + 1), len(self.words))
+        return [*opening, *before, *after[: _NEAR_WORDS - len(before)]]
+
+    @cached_property
     def mentions(self) -> Counter[str]:
         return Counter(_CAPITALIZED.findall(self.text))
 
@@ -89,6 +111,18 @@ class Passage:
     sentence: str
     words: list[tuple[int, int]]
     candidates: list[Candidate]
+    stand_ins: Mapping[int, str] = field(default_factory=dict)
+    """An interval or a p-value is one word to the model. These are those words, by where they start."""
+    context: list[int] = field(default_factory=list)
+    """Which of `surroundings.words` the model skims, for phrases that the sentence lacks."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.stand_ins.get(start) or self.sentence[start:end] for start, end in self.words]
+
+    def text_at(self, span: tuple[int, int]) -> str:
+        """A span counts from the sentence's start, and may lie outside it."""
+        return self.surroundings.text[self.start + span[0] : self.start + span[1]]
 
     @property
     def start(self) -> int:
@@ -107,10 +141,23 @@ def find_passages(text: str) -> Iterator[Passage]:
         candidates = find_candidates(sentence) if may_hold_number(sentence) else []
         if not any(candidate.is_worth_reading for candidate in candidates):
             continue
-        words = [word.span() for word in _WORD.finditer(sentence)]
+        (words, stand_ins), context = _words_of(sentence), surroundings.context_of(index)
         placed = [(_window_start(words, candidate), candidate) for candidate in candidates if candidate.is_open]
         for first, members in groupby(placed, key=lambda pair: pair[0]):
-            yield Passage(surroundings, index, sentence, words[first : first + MAX_WORDS], [c for _, c in members])
+            window = words[first : first + MAX_WORDS]
+            yield Passage(surroundings, index, sentence, window, [c for _, c in members], stand_ins, context)
+
+
+def _words_of(sentence: str) -> tuple[list[tuple[int, int]], dict[int, str]]:
+    words: list[tuple[int, int]] = []
+    stand_ins, position = {}, heading_end(sentence, 0)
+    for start, end, rule in sorted(closed_regions(sentence), key=lambda region: (region[0], -region[1])):
+        if rule.read_as and start >= position:
+            is_open = sentence.count("(", start, end) > sentence.count(")", start, end)
+            words += [word.span() for word in _WORD.finditer(sentence, position, start)]
+            stand_ins[start], position = rule.read_as, end + (is_open and sentence.startswith(")", end))
+            words.append((start, position))
+    return words + [word.span() for word in _WORD.finditer(sentence, position)], stand_ins
 
 
 def _window_start(words: list[tuple[int, int]], candidate: Candidate) -> int:

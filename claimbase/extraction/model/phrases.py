@@ -1,7 +1,10 @@
-"""The metric, baseline and benchmark of a claim, as spans of its sentence."""
+"""The phrases of a claim, as spans of its sentence or of the rest of the abstract."""
 
+import math
 import re
-from functools import cache
+from collections import defaultdict
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,79 +15,115 @@ from claimbase.schema.claim import PHRASES
 
 Positions = NDArray[np.intp]
 Span = tuple[int, int]
+"""From the start of the sentence."""
 Phrases = dict[str, Span | None]
+Supports = dict[str, float]
+"""For each phrase, the model's belief in it, or in there being none."""
 
 _MOST_WORDS = 40
-_LEAST_SUPPORT = 0.6
-_VOTERS = 16
+_LEAST_SUPPORTS = defaultdict(lambda: 0.4, metric=0.6, baseline=0.6, benchmark=0.6, subject=0.5, method=0.5)
+"""The phrases that people quote must be likelier than those that only say more about a number."""
 _INSIDE_WEIGHT = 0.15
-_LINKS = frozenset(["the", "a", "an", "and", "or", "of", "on", "in", "to", "for", "with", "by", "than"])
+_SURE = 0.85
+_CHOICES_PER_END = 5
+_LEAST_CHANCE = 0.02
+_LINKS = "the|a|an|and|or|of|on|in|to|for|with|by|than"
+_WITHOUT_LOOSE_ENDS = re.compile(rf"(?:(?:{_LINKS}) )*(.*?)(?:,? (?:{_LINKS}))*")
+_WORDS = re.compile(r"[^\W_]+")
 _NAME_BEFORE = re.compile(r"(?:[^\W_]+(?:-|(?<=\d)\.))+$")
 _NAME_AFTER = re.compile(
     r"(?:-(?![a-z]+ed\b|(?:style|like|level|only|specific|scale|class|free)\b)[^\W_]+|\.\d[^\W_]*)*\+*(?!\d)"
 )
+_NAMES = frozenset(["baseline", "benchmark", "method", "subject", "backbone", "hardware", "context_benchmark"])
 
 
 def point_at_phrases(passage: Passage, rows: list[int], pointers: Floats) -> dict[int, Phrases]:
     """The phrases of the candidates in `rows`. None of them holds its own number."""
-    first, last = _well_formed_spans(passage)
-    found = {}
+    return weigh_phrases(passage, rows, pointers)[0]
+
+
+def weigh_phrases(
+    passage: Passage, rows: list[int], pointers: Floats
+) -> tuple[dict[int, Phrases], dict[int, Supports]]:
+    phrases: dict[int, Phrases] = {row: {} for row in rows}
+    supports: dict[int, Supports] = {row: {} for row in rows}
     for row in rows:
-        quantity = passage.candidates[row].quantity
-        number, _ = passage.word_range(quantity.start, quantity.end)
-        is_apart = (last < number) | (number < first)
-        found[row] = _phrases(passage, pointers[row], first[is_apart], last[is_apart])
-    return found
+        ends = pointers[row, :, :, :INSIDE]
+        nones, likeliest, chances = ends[0].mean(1).tolist(), ends.argmax(0).tolist(), ends.max(0).min(1).tolist()
+        for column, field in enumerate(PHRASES):
+            span, support = None, nones[column]
+            if support < 1 - _LEAST_SUPPORTS[field]:
+                span, support = (
+                    (chances[column] > _SURE and _span(passage, row, *likeliest[column])) or None,
+                    chances[column],
+                )
+                if not span:
+                    span, support = _elected(passage, row, pointers[row, :, column], nones[column])
+                span, support = (span, support) if support >= _LEAST_SUPPORTS[field] else (None, nones[column])
+            phrases[row][field] = _whole_names(passage, *span) if span and field in _NAMES else span
+            supports[row][field] = support
+    return phrases, supports
 
 
-def _phrases(passage: Passage, pointers: Floats, first: Positions, last: Positions) -> Phrases:
-    spans: Phrases = dict.fromkeys(PHRASES)
-    for column, field in enumerate(PHRASES):
-        if words := _best_words(pointers[:, column], first, last):
-            span = passage.words[words[0]][0], passage.words[words[1]][1]
-            spans[field] = span if field == "metric" else _whole_names(passage.sentence, *span)
-    return spans
+def _elected(passage: Passage, row: int, pointers: Floats, none: float) -> tuple[Span | None, float]:
+    """Spans that share half their words vote for each other."""
+    best = (1 + (-pointers[1:, :INSIDE]).argsort(0, kind="stable")[:_CHOICES_PER_END]).T.tolist()
+    firsts, lasts = ([word for word in best[end] if pointers[word, end] > _LEAST_CHANCE] for end in (START, END))
+    inside = pointers[:, INSIDE].clip(1e-6, 1 - 1e-6)
+    evidence = [0, *(_INSIDE_WEIGHT * np.log(inside / (1 - inside))).cumsum().tolist()]
+    votes: dict[Span, float] = defaultdict(float)
+    for first, last in product(firsts, lasts):
+        if span := _span(passage, row, first, last):
+            chance = float(pointers[first, START] * pointers[last, END])
+            votes[span] += chance * math.exp(evidence[last + 1] - evidence[first])
+    if not votes:
+        return None, 0
+    texts = {span: passage.text_at(span) for span in votes}
+    scale = (1 - none) / sum(votes.values())
+    support = {
+        span: scale * sum(vote for other, vote in votes.items() if is_same_phrase(texts[span], texts[other]))
+        for span in votes
+    }
+    winner = max(votes, key=lambda span: support[span] + scale * votes[span])
+    return winner, support[winner]
 
 
-def _well_formed_spans(passage: Passage) -> tuple[Positions, Positions]:
-    """The first and last words of those that close their brackets, and have no loose word at an end."""
-    words = [passage.sentence[start:end] for start, end in passage.words]
-    depth = np.array([(word == "(") - (word == ")") for word in words]).cumsum()
-    may_start = np.array([word[0].isalnum() and word not in _LINKS for word in words])
-    may_end = may_start | np.array([word in ")+*%" for word in words])
-    first, last = _short_spans(len(words))
-    is_well_formed = may_start[first] & may_end[last] & (depth[first] == depth[last])
-    return first[is_well_formed], last[is_well_formed]
+def is_same_phrase(first: str, second: str) -> bool:
+    """Whether they share half their words."""
+    return 4 * len(_words(first) & _words(second)) >= len(_words(first)) + len(_words(second))
 
 
-@cache
-def _short_spans(word_count: int) -> tuple[Positions, Positions]:
-    first, last = np.triu_indices(word_count)
-    return first[last - first < _MOST_WORDS], last[last - first < _MOST_WORDS]
+@lru_cache(maxsize=1 << 8)
+def _words(phrase: str) -> frozenset[str]:
+    return frozenset(_WORDS.findall(phrase.lower()))
 
 
-def _best_words(pointers: Floats, first: Positions, last: Positions) -> Span | None:
-    """Spans that share half their words vote for each other. A guess that wins too few votes is no phrase."""
-    has_phrase = 1 - (pointers[0, START] + pointers[0, END]) / 2
-    if has_phrase < _LEAST_SUPPORT or not len(first):
+def _span(passage: Passage, row: int, first: int, last: int) -> Span | None:
+    """Of these words, without loose ones at the ends, if they close their brackets and hold no statistic."""
+    count, quantity = len(passage.words), passage.candidates[row].quantity
+    if not 0 <= last - first < _MOST_WORDS:
         return None
-    bounded = np.minimum(np.maximum(pointers[1:], 1e-6), 1 - 1e-6)
-    logs = np.log(bounded)
-    inside = _INSIDE_WEIGHT * (logs[:, INSIDE] - np.log1p(-bounded[:, INSIDE]))
-    running = inside.cumsum()
-    scores = (logs[:, START] - running + inside)[first] + (logs[:, END] + running)[last]
-    (best,) = (scores >= np.sort(scores)[-_VOTERS:][0]).nonzero()  # spares the slow stable sort all but a few
-    best = best[(-scores[best]).argsort(kind="stable")[:_VOTERS]]
-    first, last, votes = first[best], last[best], np.exp(scores[best] - scores[best[0]])
-    votes *= has_phrase / votes.sum()
-    lengths = last - first + 1
-    shared = np.minimum(last, last[:, None]) - np.maximum(first, first[:, None]) + 1
-    support = (4 * shared >= lengths + lengths[:, None]) @ votes
-    winner = (support + votes).argmax()
-    return (int(first[winner]), int(last[winner])) if support[winner] >= _LEAST_SUPPORT else None
+    if 0 < first <= last <= count:
+        start, end = passage.words[first - 1][0], passage.words[last - 1][1]
+        if start <= quantity.start < end or any(start <= at < end for at in passage.stand_ins):
+            return None
+    elif first > count + 1:
+        numbers, words = passage.context[first - count - 2 : last - count - 1], passage.surroundings.words
+        start, end = words[numbers[0]][0], words[numbers[-1]][1]
+        if numbers[-1] - numbers[0] != last - first or any(start < at <= end for at, _ in passage.surroundings.spans):
+            return None
+        start, end = start - passage.start, end - passage.start
+    else:
+        return None
+    core = _WITHOUT_LOOSE_ENDS.fullmatch(passage.text_at((start, end)))
+    if not core or not (text := core[1]) or text in _LINKS.split("|") or text.count("(") != text.count(")"):
+        return None
+    has_ends = (text[0].isalnum() or text[0] in "<>≤≥") and (text[-1].isalnum() or text[-1] in ")+*%°")
+    return (start + core.start(1), start + core.end(1)) if has_ends else None
 
 
-def _whole_names(sentence: str, start: int, end: int) -> Span:
+def _whole_names(passage: Passage, start: int, end: int) -> Span:
     """Half a name is another name: ImageNet-C is not ImageNet, nor GPT-4o-mini GPT-4o."""
-    before, after = _NAME_BEFORE.search(sentence, max(0, start - 60), start), _NAME_AFTER.match(sentence, end)
-    return before.start() if before else start, after.end() if after else end
+    text, start, end = passage.surroundings.text, passage.start + start, passage.start + end
+    before, after = _NAME_BEFORE.search(text, max(0, start - 60), start), _NAME_AFTER.match(text, end)
+    return (before.start() if before else start) - passage.start, (after.end() if after else end) - passage.start

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from claimbase.extraction.model.confidence import Calibration
-from claimbase.extraction.model.features import FEATURES_VERSION, featurize
+from claimbase.extraction.model.features import FEATURE_COUNTS, Integers, featurize
 from claimbase.extraction.model.outputs import FORMAT_1_OUTPUTS, Outputs, in_todays_order
 from claimbase.extraction.model.passages import Passage
 from claimbase.extraction.model.vocabulary import Vocabulary
@@ -45,13 +45,17 @@ class Model:
         files = ModelFiles.read(source) if isinstance(source, Path) else source
         try:
             settings = json.loads(files.contents[SETTINGS_NAME])
-            if settings["features_version"] != FEATURES_VERSION:
+            if settings["features_version"] not in FEATURE_COUNTS:
                 raise ValueError("it was trained for another version of claimbase; train it again")
+            self._feature_counts = FEATURE_COUNTS[settings["features_version"]]
+            self.is_of_format_1 = settings["features_version"] == 1
             self.calibration = Calibration(**settings["calibration"])
+            self.row_calibration = (found := settings.get("row_calibration")) and Calibration(**found)
             self._rearranged = in_todays_order(settings.get("outputs", FORMAT_1_OUTPUTS))
             pieces = files.contents[VOCABULARY_NAME].decode().splitlines()
             self._vocabulary = Vocabulary(pieces, json.loads(files.contents[USAGE_NAME]))
             self._session = _open_session(files.contents[NETWORK_NAME])
+            self._input_names = [wanted.name for wanted in self._session.get_inputs()]
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise ClaimbaseError(f"Cannot use {files.folder} as a model: {error}") from error
 
@@ -60,8 +64,15 @@ class Model:
 
     def read_all(self, passages: Sequence[Passage]) -> list[Outputs]:
         """One passage per call, always: int8 arithmetic scales by its whole input, so a batch would sway results."""
-        inputs = [featurize(passage, self._vocabulary)._asdict() for passage in passages]
+        inputs = list(map(self._inputs, passages))
         return [self._rearranged(Outputs(*self._session.run(None, features))) for features in inputs]
+
+    def _inputs(self, passage: Passage) -> dict[str, Integers]:
+        features, (of_words, of_pairs) = featurize(passage, self._vocabulary), self._feature_counts
+        features = features._replace(
+            piece_features=features.piece_features[:, :of_words], pair_features=features.pair_features[..., :of_pairs]
+        )
+        return {name: getattr(features, name) for name in self._input_names}
 
 
 @cache

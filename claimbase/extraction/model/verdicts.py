@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any
 
+from claimbase.extraction.model.agreement import agree_on_phrases, pooled_choices
 from claimbase.extraction.model.choices import Choices, choose
-from claimbase.extraction.model.outputs import Outputs
+from claimbase.extraction.model.comparisons import find_comparisons
+from claimbase.extraction.model.confidence import CALIBRATED_PHRASES
+from claimbase.extraction.model.outputs import Floats, Outputs
 from claimbase.extraction.model.pairing import pair_lists
 from claimbase.extraction.model.passages import Passage
-from claimbase.extraction.model.phrases import point_at_phrases
+from claimbase.extraction.model.phrases import weigh_phrases
 from claimbase.extraction.numbers.candidates import Candidate
 from claimbase.extraction.numbers.values import stored_values
 
-# Elsewhere the rules are right more often than the model, even where it is sure.
-_NEEDED_IF_ACCEPTED = {"measure": 0.05}
-_NEEDED_IF_UNDECIDED = {"measure": 0.95, "score": 0.95}
+_NEEDED_IF_ACCEPTED = 0.02
+_NEEDED_IF_UNDECIDED = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,9 @@ class Reading:
     benchmark: str | None
     phrases: Mapping[str, str | None] = field(default_factory=dict)
     """All of them, by column."""
+    supports: Mapping[str, float] = field(default_factory=dict)
+    """The model's belief in each."""
+    comparison: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +41,8 @@ class Verdict:
     """That the candidate is a claim, by the model alone."""
     reading: Reading | None
     """None if it is no claim."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """The columns that rules fill afterwards."""
 
     @property
     def certainty(self) -> float:
@@ -41,23 +50,56 @@ class Verdict:
         is_claim = (1 + self.probability) / 2 if self.candidate.is_accepted else self.probability
         return is_claim * self.reading.choices.probability if self.reading else 0
 
+    @property
+    def row_certainty(self) -> float:
+        """That `CALIBRATED_PHRASES` are right too."""
+        return self.certainty * prod(self.reading.supports[name] for name in CALIBRATED_PHRASES) if self.reading else 0
+
 
 def judge(passage: Passage, outputs: Outputs) -> list[Verdict]:
     probabilities: list[float] = outputs.is_claim.tolist()
     rows = [row for row, candidate in enumerate(passage.candidates) if may_be_claim(candidate, probabilities[row])]
-    spans = point_at_phrases(passage, rows, outputs.pointers)
+    spans, supports = weigh_phrases(passage, rows, outputs.pointers)
     pair_lists(passage, spans)
+
+    def choices_of(row: int, odds: Floats) -> Choices:
+        metric = passage.text_at(span) if (span := spans[row]["metric"]) else ""
+        return choose(passage.sentence, passage.candidates[row], metric, odds[row])
+
+    chosen = {row: choices_of(row, outputs.choices) for row in rows}
+    comparisons = find_comparisons(passage, chosen, outputs)
+    if len(rows) > 1 and len(outputs.links):
+        ratios = {row for row, choices in chosen.items() if choices.statistic and choices.role == "level"}
+        for comparison in comparisons:
+            agree_on_phrases(comparison, ratios, spans, supports)
+        pooled = pooled_choices(outputs.choices, comparisons, ratios, spans)
+        chosen = {row: choices_of(row, pooled) for row in rows}
+    sides = {row: (number, side) for number, members in enumerate(comparisons, 1) for row, side in members.items()}
     readings: dict[int, Reading] = {}
-    for row, found in spans.items():
-        phrases = {name: passage.sentence[slice(*span)] if span else None for name, span in found.items()}
-        choices = choose(passage.sentence, passage.candidates[row], phrases["metric"] or "", outputs.choices[row])
+    for row, choices in chosen.items():
+        phrases = {name: passage.text_at(span) if span else None for name, span in spans[row].items()}
+        _drop_forbidden(phrases, choices)
         if row - 1 in readings and choices.bound == "exact" and _restates(passage, row):
             choices = replace(choices, bound=readings[row - 1].choices.bound)
-        readings[row] = Reading(choices, phrases["metric"], phrases["baseline"], phrases["benchmark"], phrases)
+        number, side = sides.get(row, (None, None))
+        first = phrases["metric"], phrases["baseline"], phrases["benchmark"]
+        readings[row] = Reading(replace(choices, is_reference=side), *first, phrases, supports[row], number)
     return [
         Verdict(passage, candidate, probabilities[row], readings.get(row))
         for row, candidate in enumerate(passage.candidates)
     ]
+
+
+def _drop_forbidden(phrases: dict[str, str | None], choices: Choices) -> None:
+    """Those that docs/claims.md rules out."""
+    if choices.stance != "result":
+        phrases["subject"] = None
+    if phrases["backbone"] == phrases["subject"]:
+        phrases["backbone"] = None
+    if phrases["benchmark"]:
+        phrases["context_benchmark"] = None
+    if not choices.statistic or choices.statistic.endswith("difference"):
+        phrases["endpoint"] = None
 
 
 def _restates(passage: Passage, row: int) -> bool:
@@ -69,9 +111,9 @@ def _restates(passage: Passage, row: int) -> bool:
 
 def needed_probability(candidate: Candidate) -> float | None:
     """What the model must give the candidate for it to be a claim. None where the rules alone decide."""
-    if candidate.is_accepted:
-        return _NEEDED_IF_ACCEPTED.get(candidate.kind)
-    return None if candidate.rule else _NEEDED_IF_UNDECIDED.get(candidate.kind)
+    if not candidate.is_open:
+        return None
+    return _NEEDED_IF_ACCEPTED if candidate.is_accepted else _NEEDED_IF_UNDECIDED
 
 
 def may_be_claim(candidate: Candidate, probability: float = 1) -> bool:

@@ -50,15 +50,14 @@ def test_names_are_whole_and_lists_pair_in_order(sentence, pointed, benchmarks):
 @pytest.mark.parametrize(
     ("sentence", "probability", "is_claim"),
     [
-        ("It gains 5%.", 0.001, True),
-        ("Latency is 12 ms.", 0.3, True),
-        ("Latency is 12 ms.", 0.001, False),
-        ("The third one shows 3.5 cm.", 0.7, False),
-        ("The third one shows 3.5 cm.", 0.999, True),
-        ("We use a learning rate of 0.01.", 0.999, False),
+        ("It gains 5%.", 0.1, True),
+        ("The FID is 1.9.", 0.3, True),
+        ("The FID is 1.9.", 0.001, False),
+        ("The rod shows 3.5 cm.", 0.3, False),
+        ("The rod shows 3.5 cm.", 0.9, True),
     ],
 )
-def test_the_model_decides_only_on_weak_kinds_and_when_sure(sentence, probability, is_claim):
+def test_the_model_overrules_a_rule_only_when_sure(sentence, probability, is_claim):
     assert [bool(verdict.reading) for verdict in pointing_at(sentence, probability)] == [is_claim]
 
 
@@ -84,7 +83,7 @@ def test_any_outputs_give_a_lawful_reading(seed):
     for reading in (verdict.reading for verdict in verdicts):
         assert reading.choices.role == "change" or reading.choices.direction is None
         assert (reading.choices.stance == "result") == (reading.choices.owner is not None)
-        for phrase in filter(None, (getattr(reading, field) for field in PHRASES)):
+        for phrase in filter(None, reading.phrases.values()):
             assert phrase in sentence and phrase.count("(") == phrase.count(")")
 
 

@@ -1,0 +1,41 @@
+"""Which claims of a passage are set side by side, and which of them are the reference."""
+
+from collections.abc import Mapping
+from itertools import combinations, product
+
+from claimbase.extraction.model.choices import Choices
+from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICES, Outputs
+from claimbase.extraction.model.passages import Passage
+
+_LEAST_LINK = 0.4
+_IS_NOT, _IS = (CHOICE_COLUMNS["is_reference"].start + CHOICES["is_reference"].index(side) for side in (False, True))
+
+Comparison = dict[int, bool]
+"""From the row of each member to whether it is a reference."""
+
+
+def find_comparisons(passage: Passage, claims: Mapping[int, Choices], outputs: Outputs) -> list[Comparison]:
+    """In the order of the sentence. `claims` are by the candidate's row."""
+    if len(claims) < 2 or not len(outputs.links):
+        return []
+    chances = ((outputs.links[..., 1] + outputs.links[..., 1].T) / 2).tolist()
+    group_of = {row: [row] for row in claims}
+    linked = [(a, b) for a, b in combinations(claims, 2) if chances[a][b] > _LEAST_LINK]
+    for a, b in sorted(linked, key=lambda pair: -chances[pair[0]][pair[1]]):
+        first, second = group_of[a], group_of[b]
+        mean = sum(chances[i][j] for i, j in product(first, second)) / len(first) / len(second)
+        if first is not second and mean > _LEAST_LINK:
+            group_of |= dict.fromkeys(first + second, sorted(first + second))
+    groups = [group for row, group in group_of.items() if len(group) > 1 and row == group[0]]
+    return [_with_references({row: claims[row] for row in group}, outputs) for group in groups]
+
+
+def _with_references(group: Mapping[int, Choices], outputs: Outputs) -> Comparison:
+    """Beside levels, a change or a ratio is no reference. Several levels, or else several changes, have both sides."""
+    levels = [row for row, choices in group.items() if choices.role == "level" and not choices.statistic]
+    odds = {row: outputs.choices[row, _IS] - outputs.choices[row, _IS_NOT] for row in levels or group}
+    sides = {row: bool(odds.get(row, 0) > 0) for row in group}
+    if len(odds) > 1:
+        ranked = sorted(odds, key=odds.__getitem__)
+        sides[ranked[0]], sides[ranked[-1]] = False, True
+    return sides
