@@ -1,27 +1,43 @@
-"""Fits `confidence` on labelled passages that the model has not learned from."""
+"""Fits `confidence` and `row_confidence` on labelled passages that the model has not learned from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from claimbase.extraction.model.confidence import CALIBRATED_FIELDS, Calibration, log_odds
+from claimbase.extraction.model.confidence import CALIBRATED_FIELDS, CALIBRATED_PHRASES, Calibration, log_odds
+from claimbase.extraction.model.phrases import is_same_phrase
 from claimbase.extraction.model.runtime import Model
-from claimbase.extraction.model.verdicts import judge
+from claimbase.extraction.model.verdicts import Verdict, judge
+from claimbase.text.normalize import normalize
 from claimbase.training.examples import LabelledPassage
+from claimbase.training.labels import Label
 
 
 def calibrate(model: Model, held_out: Sequence[LabelledPassage]) -> Calibration:
-    odds, is_right = [], []
+    found = list(_found(model, held_out))
+    return platt_scaling([log_odds(verdict.certainty) for verdict, _ in found], [_is_right(*pair) for pair in found])
+
+
+def calibrate_rows(model: Model, held_out: Sequence[LabelledPassage]) -> Calibration | None:
+    """None if the labels lack a phrase that `row_confidence` covers."""
+    found = [(v, label) for v, label in _found(model, held_out) if not label or all(map(label.has, CALIBRATED_PHRASES))]
+    odds, is_right = [log_odds(v.row_certainty) for v, _ in found], [_is_right(*p, CALIBRATED_PHRASES) for p in found]
+    return platt_scaling(odds, is_right) if any(label for _, label in found) else None
+
+
+def _found(model: Model, held_out: Sequence[LabelledPassage]) -> Iterator[tuple[Verdict, Label | None]]:
     for passage, labels in held_out:
-        for verdict, label in zip(judge(passage, model.read(passage)), labels, strict=True):
-            if verdict.reading:
-                choices = verdict.reading.choices
-                odds.append(log_odds(verdict.certainty))
-                is_right.append(
-                    bool(label) and all(getattr(label, f) == getattr(choices, f) for f in CALIBRATED_FIELDS)
-                )
-    return platt_scaling(odds, is_right)
+        yield from (pair for pair in zip(judge(passage, model.read(passage)), labels, strict=True) if pair[0].reading)
+
+
+def _is_right(verdict: Verdict, label: Label | None, phrases: Sequence[str] = ()) -> bool:
+    if not (label and (reading := verdict.reading)):
+        return False
+    pairs = [(reading.phrases[name], (wanted := getattr(label, name)) and normalize(wanted).text) for name in phrases]
+    return all(getattr(label, name) == getattr(reading.choices, name) for name in CALIBRATED_FIELDS) and all(
+        is_same_phrase(given, wanted) if given and wanted else not (given or wanted) for given, wanted in pairs
+    )
 
 
 def platt_scaling(odds: Sequence[float], is_right: Sequence[bool]) -> Calibration:

@@ -1,11 +1,12 @@
-"""Fits a network to examples, and has a fitted one label more."""
+"""Fits a network to examples, and has a fitted one label more. Both use a GPU if PyTorch finds one."""
 
 import logging
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -13,17 +14,20 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
+from torch.utils.data import DataLoader
 
-from claimbase.extraction.model.features import FROM_ABSTRACT, WORD_OFFSETS, Features
+from claimbase.extraction.model.features import Features
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, INSIDE, START, Outputs
+from claimbase.plumbing.disk import replacing
 from claimbase.training.examples import Example
 from claimbase.training.network import Batch, Network, probabilities
 
 logger = logging.getLogger(__name__)
 
-_HIDDEN_PIECES = 0.04
-_SENTENCES_ALONE = 0.12
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _WARM_UP = 0.06
+_LIKELY_CLAIM = 0.3
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +36,20 @@ class Schedule:
     encoder_rate: float
     head_rate: float = 1.5e-3
     batch_size: int = 12
+    hidden_pieces: float = 0.04
+    """The share of the words that are masked, so that the model leans on no single one."""
 
 
-def fit(network: Network, examples: Sequence[Example], schedule: Schedule, mask_piece: int, seed: int) -> None:
-    shuffler = random.Random(seed)
+def fit(
+    network: Network,
+    examples: Sequence[Example],
+    schedule: Schedule,
+    mask_piece: int,
+    seed: int,
+    checkpoint: Path | None = None,
+) -> None:
+    """Saves each epoch to `checkpoint`, and goes on from the one that it finds there."""
+    network.to(DEVICE).train()
     encoder = [p for p in network.encoder.parameters() if p.requires_grad]
     heads = [p for name, p in network.named_parameters() if p.requires_grad and not name.startswith("encoder.")]
     optimizer = torch.optim.AdamW(
@@ -48,65 +62,103 @@ def fit(network: Network, examples: Sequence[Example], schedule: Schedule, mask_
     rates = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (_WARM_UP * steps), (steps - step) / ((1 - _WARM_UP) * steps), 1)
     )
-    network.train()
-    for epoch in range(1, schedule.epochs + 1):
+    parts: list[Any] = [network, optimizer, rates]
+    finished, states = torch.load(checkpoint, DEVICE) if checkpoint and checkpoint.exists() else (0, [])
+    for part, state in zip(parts, states, strict=False):
+        part.load_state_dict(state)
+    for epoch in range(finished + 1, schedule.epochs + 1):
         started, losses = time.monotonic(), []
-        # Passages of like length share a batch, which spares the padding.
-        ordered = sorted(examples, key=lambda example: len(example.features.pieces) + 4 * shuffler.random())
-        batches = [
-            ordered[start : start + schedule.batch_size] for start in range(0, len(ordered), schedule.batch_size)
-        ]
-        shuffler.shuffle(batches)
-        for members in batches:
-            batch = _with_noise(collate([example.features for example in members]), mask_piece)
-            loss = _loss(network, batch, [example.targets for example in members]) / schedule.batch_size
+        torch.manual_seed(1000 * seed + epoch)
+        batches = _batches(
+            [example.features for example in examples], schedule.batch_size, random.Random(f"{seed} {epoch}")
+        )
+        for batch, targets in _loaded(examples, batches, _lesson):
+            batch = _with_noise(Batch(*_moved(batch)), mask_piece, schedule.hidden_pieces)
+            loss = _loss(network, batch, *_moved(targets)) / schedule.batch_size
             optimizer.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_([*encoder, *heads], 5.0)
             optimizer.step()
             rates.step()
-            losses.append(loss.item())
-        logger.info(
-            "Epoch %d of %d: loss %.2f, %.0f s", epoch, schedule.epochs, np.mean(losses), time.monotonic() - started
-        )
+            losses.append(loss.detach())
+        mean, seconds = torch.stack(losses).mean(), time.monotonic() - started
+        logger.info("Epoch %d of %d: loss %.2f, %.0f s", epoch, schedule.epochs, mean, seconds)
+        if checkpoint:
+            with replacing(checkpoint) as draft:
+                torch.save((epoch, [part.state_dict() for part in parts]), draft)
     network.eval()
 
 
-def _with_noise(batch: Batch, mask_piece: int) -> Batch:
-    """Hides some words, and for some sentences the abstract, so that the model leans on no single cue."""
-    batch.pieces[:, 1:][torch.rand(batch.pieces[:, 1:].shape) < _HIDDEN_PIECES] = mask_piece
-    alone = torch.rand(len(batch.pieces)) < _SENTENCES_ALONE
-    batch.piece_features[alone, :, FROM_ABSTRACT] = torch.from_numpy(WORD_OFFSETS[FROM_ABSTRACT])
+def _batches(passages: Sequence[Features], size: int, chance: random.Random) -> list[list[int]]:
+    """Passages of like length share a batch, which spares the padding."""
+    lengths = [(len(p.context_pieces) > 1, len(p.pieces) + 8 * chance.random()) for p in passages]
+    order = sorted(range(len(passages)), key=lengths.__getitem__)
+    batches = [order[start : start + size] for start in range(0, len(order), size)]
+    chance.shuffle(batches)
+    return batches
+
+
+def _loaded(items: Any, batches: list[list[int]], gather: Callable[[Any], _T]) -> Iterable[_T]:
+    """A GPU would wait for a single process that pads its batches."""
+    is_gpu = DEVICE == "cuda"
+    return DataLoader(items, batch_sampler=batches, collate_fn=gather, num_workers=3 * is_gpu, pin_memory=is_gpu)
+
+
+def _moved(tensors: Iterable[Tensor]) -> list[Tensor]:
+    return [tensor.to(DEVICE, non_blocking=True) for tensor in tensors]
+
+
+def _with_noise(batch: Batch, mask_piece: int, share: float) -> Batch:
+    for pieces in (batch.pieces[:, 1:, None], batch.context_pieces[:, 1:]):
+        pieces.masked_fill_(torch.rand(*pieces.shape[:2], 1, device=pieces.device) < share, mask_piece)
     return batch
 
 
-def _loss(network: Network, batch: Batch, targets: list[Outputs]) -> Tensor:
-    wanted_claim = torch.from_numpy(np.concatenate([target.is_claim for target in targets]))
-    rows = torch.nonzero(wanted_claim >= min(0.5, float(wanted_claim.max())))[:, 0]
-    wanted_choices = torch.from_numpy(np.concatenate([target.choices for target in targets]))[rows]
-    wanted_pointers = _padded([row for target in targets for row in target.pointers])[rows]
+def _lesson(examples: Sequence[Example]) -> tuple[Batch, tuple[Tensor, ...]]:
+    """A batch, the rows of its likely claims, and the targets, of which all but the first are for those rows."""
+    is_claim = np.concatenate([example.targets.is_claim for example in examples])
+    rows = np.flatnonzero(is_claim >= min(_LIKELY_CLAIM, is_claim.max()))
+    batch = collate([example.features for example in examples])
+    owners = [(example, row) for example in examples for row in range(len(example.targets.is_claim))]
+    words = batch.word_starts.shape[1]
+    pointers = np.zeros(
+        (len(rows), words + batch.context_pieces.shape[1], *examples[0].targets.pointers.shape[2:]), np.float16
+    )
+    links = np.zeros((len(rows), batch.number_words.shape[1], 2), np.float32)
+    for at, (example, row) in enumerate(owners[row] for row in rows):
+        near, far = np.split(example.targets.pointers[row], [len(example.features.word_starts)])
+        pointers[at, : len(near)], pointers[at, words : words + len(far)] = near, far
+        links[at, : len(example.targets.links)] = example.targets.links[row]
+    choices = np.concatenate([example.targets.choices for example in examples])[rows]
+    return batch, tuple(map(torch.from_numpy, (rows, is_claim, choices, pointers, links)))
 
-    is_claim, choices, pointers = network(batch, rows)
+
+def _loss(network: Network, batch: Batch, rows: Tensor, *targets: Tensor) -> Tensor:
+    wanted_claim, wanted_choices, wanted_pointers, wanted_links = (target.float() for target in targets)
+    is_claim, choices, pointers, links = network(batch, rows)
     loss = binary_cross_entropy_with_logits(is_claim, wanted_claim, reduction="sum")
-    for columns in CHOICE_COLUMNS.values():
-        loss = loss - (wanted_choices[:, columns] * choices[:, columns].log_softmax(1)).sum()
+    likelihoods = torch.cat([choices[:, columns].log_softmax(1) for columns in CHOICE_COLUMNS.values()], 1)
+    loss = loss - (wanted_choices * likelihoods).sum() - 0.5 * (wanted_links * links.log_softmax(2)).sum()
     loss = loss - 0.5 * (wanted_pointers[..., :INSIDE] * pointers[..., :INSIDE].log_softmax(1)).sum()
     is_known = wanted_pointers[..., START].sum(1, keepdim=True)
     inside = binary_cross_entropy_with_logits(pointers[..., INSIDE], wanted_pointers[..., INSIDE], reduction="none")
-    return loss + 0.2 * (is_known * inside).sum()
+    return loss + 0.1 * (is_known * inside).sum()
 
 
 @torch.inference_mode()
-def predict(network: Network, passages: Sequence[Features], batch_size: int = 24) -> list[Outputs]:
-    order = sorted(range(len(passages)), key=lambda index: len(passages[index].pieces))
-    outputs: dict[int, Outputs] = {}
-    for start in range(0, len(order), batch_size):
-        members = order[start : start + batch_size]
-        batch = collate([passages[index] for index in members])
-        is_claim, choices, pointers = (tensor.numpy() for tensor in probabilities(*network(batch)))
-        for position, index in enumerate(members):
-            rows, words = batch.passage_of.numpy() == position, len(passages[index].word_starts)
-            outputs[index] = Outputs(is_claim[rows], choices[rows], pointers[rows, :words])
+def predict(network: Network, passages: Sequence[Features], batch_size: int = 48) -> list[Outputs]:
+    network.to(DEVICE)
+    batches, outputs = _batches(passages, batch_size, random.Random(0)), {}
+    for members, batch in zip(batches, _loaded(passages, batches, collate), strict=True):
+        is_claim, choices, pointers, links = probabilities(*network(Batch(*_moved(batch))))
+        arrays = [tensor.cpu().numpy() for tensor in (is_claim, choices, pointers.half(), links)]
+        first, words = 0, batch.word_starts.shape[1]
+        for index in members:
+            passage = passages[index]
+            real = [*range(len(passage.word_starts)), *range(words, words + len(passage.context_pieces))]
+            own = [array[first : first + len(passage.numbers)] for array in arrays]
+            outputs[index] = Outputs(own[0], own[1], own[2][:, real], own[3][:, : len(passage.numbers)])
+            first += len(passage.numbers)
     return [outputs[index] for index in range(len(passages))]
 
 
@@ -120,6 +172,10 @@ def collate(passages: Sequence[Features]) -> Batch:
         passage_of=torch.tensor([index for index, passage in enumerate(passages) for _ in passage.numbers]),
         piece_counts=torch.tensor([len(passage.pieces) for passage in passages]),
         word_counts=torch.tensor([len(passage.word_starts) for passage in passages]),
+        context_pieces=_padded([passage.context_pieces for passage in passages]),
+        context_features=_padded([passage.context_features for passage in passages]),
+        context_counts=torch.tensor([len(passage.context_pieces) for passage in passages]),
+        number_words=_padded([passage.numbers[:, 0] for passage in passages]),
     )
 
 

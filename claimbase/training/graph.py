@@ -3,6 +3,7 @@
 PyTorch's exporter would trace the padding and batching too, and its graph takes 1.2 times as long to run.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICE_COUNT, INSIDE
 from claimbase.schema.claim import PHRASES
+from claimbase.training.network import CONTEXT_WIDTH, KEY_WIDTH, OUT_OF_REACH
 
 Weights = Mapping[str, NDArray[np.float32]]
 """A network's `state_dict`."""
@@ -22,11 +24,14 @@ _INPUTS = {
     "word_starts": ["words"],
     "numbers": ["candidates", 2],
     "pair_features": ["candidates", "words", None],
+    "context_pieces": ["context", 2],
+    "context_features": ["context", None],
 }
 _OUTPUTS = {
     "is_claim": ["candidates"],
     "choices": ["candidates", CHOICE_COUNT],
-    "pointers": ["candidates", "words", len(PHRASES), 3],
+    "pointers": ["candidates", "all_words", len(PHRASES), 3],
+    "links": ["candidates", "candidates", 2],
 }
 _LARGEST_WEIGHT = 64  # 8-bit weights overflow on x86 processors without VNNI
 _BERT_EPSILON = 1e-12
@@ -71,17 +76,20 @@ class _Graph:
         ones = self("Expand", 1.0, self("Shape", features))
         return self("MatMul", self("ScatterElements", zeros, features, ones, axis=-1), table)
 
+    def looked_up(self, table: NDArray[np.float32], pieces: str) -> str:
+        rounded, scales = _quantized(table, 127)
+        rows = self("Cast", self("Gather", rounded, pieces), to=onnx.TensorProto.FLOAT)
+        return self("Mul", rows, self("Gather", scales, pieces))
+
     def columns(self, states: str, start: int, stop: int) -> str:
         return self("Slice", states, [start], [stop], [-1])
 
 
 def build_graph(weights: Weights, attention_heads: int) -> Any:
-    """The layers that see every word have int8 weights, and the classifiers and pointers floating-point ones."""
+    """The layers that see every word have int8 weights, and the last ones floating-point weights."""
     graph = _Graph(weights)
-    table, scales = _quantized(weights["pieces"], 127)
-    rows = graph("Cast", graph("Gather", table, "pieces"), to=onnx.TensorProto.FLOAT)
-    embedded = graph("Mul", rows, graph("Gather", scales, "pieces"))
-    results = _read(graph, embedded, _encode(graph, embedded, attention_heads))
+    embedded, context = graph.looked_up(weights["pieces"], "pieces"), _skim(graph)
+    results = _read(graph, embedded, _encode(graph, embedded, context, attention_heads), context)
     ends = [onnx.helper.make_node("Identity", [result], [name]) for name, result in zip(_OUTPUTS, results, strict=True)]
     inputs, outputs = (
         [onnx.helper.make_tensor_value_info(name, kind, shape) for name, shape in shapes.items()]
@@ -94,10 +102,26 @@ def build_graph(weights: Weights, attention_heads: int) -> Any:
     )
 
 
-def _encode(graph: _Graph, embedded: str, heads: int) -> str:
+def _skim(graph: _Graph) -> str:
+    """[context word, width]. Its first layers see one piece at a time, so they are worked out here for each."""
+    table, layers = graph.weights["pieces"], {k.removeprefix("context_word."): v for k, v in graph.weights.items()}
+    table = (table - table.mean(1, keepdims=True)) / np.sqrt(table.var(1, keepdims=True) + 1e-5)
+    table = (table * layers["0.weight"] + layers["0.bias"]) @ layers["1.weight"].T + layers["1.bias"]
+    words = graph("ReduceSum", graph.looked_up(table, "context_pieces"), [1], keepdims=0)
+    words = graph.norm(
+        "context_norm", graph("Add", words, graph.summed_embeddings("context_features", "context_features"))
+    )
+    return graph("Squeeze", _both_ways(graph, "skim", graph("Unsqueeze", words, [1])), [1])
+
+
+def _encode(graph: _Graph, embedded: str, context: str, heads: int) -> str:
     """BERT. [word, size]"""
     weights, size = graph.weights, graph.weights["pieces"].shape[1]
     states = graph("Add", embedded, graph.summed_embeddings("piece_features", "piece_features"))
+    same = graph("Equal", graph("Unsqueeze", "pieces", [1]), graph("Gather", "context_pieces", 0, axis=1))
+    same = graph("Cast", same, to=onnx.TensorProto.FLOAT)
+    mentions = graph("Div", graph("MatMul", same, context), graph("Add", graph("ReduceSum", same, [1]), 0.5))
+    states = graph("Add", states, graph.int8_linear(["mentions"], mentions))
     states = graph("Add", states, weights["encoder.embeddings.token_type_embeddings.weight"][0])
     positions = graph("Slice", weights["encoder.embeddings.position_embeddings.weight"], [0], graph("Shape", "pieces"))
     states = graph.norm("encoder.embeddings.LayerNorm", graph("Add", states, positions), _BERT_EPSILON)
@@ -115,8 +139,10 @@ def _encode(graph: _Graph, embedded: str, heads: int) -> str:
     return graph("Gather", states, "word_starts")
 
 
-def _read(graph: _Graph, embedded: str, states: str) -> tuple[str, str, str]:
+def _read(graph: _Graph, embedded: str, states: str, context: str) -> tuple[str, ...]:
     number = graph.linear("number", graph("Flatten", graph("Gather", states, "numbers")))
+    glances = graph("Gemm", graph.linear("glance", number), context, transB=1, alpha=CONTEXT_WIDTH**-0.5)
+    number = graph("Add", number, graph.linear("seen", graph("MatMul", graph("Softmax", glances), context)))
     bare = graph.int8_linear(["spelling.1"], graph.norm("spelling.0", graph("Gather", embedded, "word_starts")))
     bare = graph(
         "Add", bare, graph.summed_embeddings("word_features", graph("Gather", "piece_features", "word_starts"))
@@ -126,10 +152,13 @@ def _read(graph: _Graph, embedded: str, states: str) -> tuple[str, str, str]:
     words = graph("Add", graph("Unsqueeze", words, [1]), number)
     pairs = graph.summed_embeddings("pair_features", graph("Transpose", "pair_features", perm=[1, 0, 2]))
     words = graph.norm("norm", graph("Add", words, pairs))
-    for sweep in ("sweeps.0", "sweeps.1"):
-        words = graph.norm(f"{sweep}.norm", graph("Add", words, graph("Mul", _both_ways(graph, sweep, words), 2.0)))
+    for sweep in (name.removesuffix(".norm.bias") for name in graph.weights if re.match(r"sweeps.*norm.bias", name)):
+        words = _both_ways(graph, sweep, words)
     words = graph("Transpose", words, perm=[1, 0, 2])
-    pointers = graph.linear("pointers.2", graph("Gelu", graph.linear("pointers.0", words)))
+    pointers = graph.linear("pointers.2", graph("Gelu", graph.int8_linear(["pointers.0"], words)))
+    links = graph(
+        "Gather", graph.columns(pointers, -2, 3 * len(PHRASES) + 2), graph("Gather", "numbers", 0, axis=1), axis=1
+    )
 
     in_metric = graph("Sigmoid", graph.columns(pointers, INSIDE, INSIDE + 1))
     in_metric = graph("Div", in_metric, graph("Add", graph("ReduceSum", in_metric, [1]), 0.1))
@@ -137,16 +166,23 @@ def _read(graph: _Graph, embedded: str, states: str) -> tuple[str, str, str]:
     weights = graph("Transpose", graph("Concat", in_metric, picked, axis=2), perm=[0, 2, 1])
     first = graph("GatherND", words, graph("Unsqueeze", graph.columns("numbers", 0, 1), [1]), batch_dims=1)
     claim = graph("Flatten", graph("Concat", first, *(graph("MatMul", weights, x) for x in (words, bare)), axis=1))
-    choices = graph.linear("mixed_choices.2", graph("Gelu", graph.linear("mixed_choices.0", claim)))
-    choices = graph("Add", choices, graph("Mul", graph.linear("plain_choices", claim), 0.5))
+    mixed = graph("Gelu", graph.linear("mixed_choices.0", claim))
+    choices = graph(
+        "Add", graph.linear("mixed_choices.2", mixed), graph("Mul", graph.linear("plain_choices", claim), 0.5)
+    )
 
     fields = [graph("Softmax", graph.columns(choices, c.start, c.stop)) for c in CHOICE_COLUMNS.values()]
+    keys = graph.linear("keys.2", graph("Gelu", graph.int8_linear(["keys.0"], context)))
+    distant = graph("MatMul", keys, graph("Reshape", graph.int8_linear(["queries"], mixed), [0, KEY_WIDTH, -1]))
+    distant = graph("Add", distant, np.repeat(np.array(OUT_OF_REACH, np.float32), 3))
+    pointers = graph("Concat", graph.columns(pointers, 0, -2), distant, axis=1)
     pointers = graph("Reshape", pointers, [0, 0, len(PHRASES), 3])
     ends = graph("Softmax", graph.columns(pointers, 0, INSIDE), axis=1)
     return (
         graph("Sigmoid", graph("Squeeze", graph.linear("is_claim.1", graph("Gelu", number)), [1])),
         graph("Concat", *fields, axis=1),
         graph("Concat", ends, graph("Sigmoid", graph.columns(pointers, INSIDE, INSIDE + 1)), axis=3),
+        graph("Softmax", links),
     )
 
 
@@ -162,7 +198,8 @@ def _both_ways(graph: _Graph, sweep: str, words: str) -> str:
     inputs += [part for scale in scales for part in (scale[..., 0], np.zeros(scale.shape[:2], np.int8))]
     options = {"direction": "bidirectional", "hidden_size": rounded[1].shape[2], "domain": "com.microsoft"}
     both = graph("DynamicQuantizeLSTM", *inputs, **options)
-    return graph("Reshape", graph("Transpose", both, perm=[0, 2, 1, 3]), [0, 0, -1])
+    both = graph("Reshape", graph("Transpose", both, perm=[0, 2, 1, 3]), [0, 0, -1])
+    return graph.norm(f"{sweep}.norm", graph("Add", words, graph("Mul", both, 2.0)))
 
 
 def _quantized(rows: NDArray[np.float32], largest: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

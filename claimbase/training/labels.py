@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from claimbase.extraction.model.outputs import CHOICES
 from claimbase.plumbing.errors import ClaimbaseError
@@ -40,6 +40,8 @@ class Label(BaseModel):
                 raise ValueError(f"{field} cannot be {value!r}")
             if field in PHRASES and not isinstance(value, str | None):
                 raise ValueError(f"{field} must be text or null")
+            if field == "comparison" and not isinstance(value, int | None):
+                raise ValueError("comparison must be a whole number or null")
         return self
 
     def has(self, field: str) -> bool:
@@ -49,6 +51,15 @@ class Label(BaseModel):
 class LabelledAbstract(BaseModel):
     abstract: str
     claims: list[Label]
+    method: str | None = None
+    is_picked: bool = Field(default=False, exclude=True)
+    """It was chosen for being hard, so it says nothing of how often the model is right."""
+
+    @model_validator(mode="after")
+    def _claims_have_the_method(self) -> "LabelledAbstract":
+        if "method" in self.model_fields_set:
+            self.claims = [label.model_copy(update={"method": self.method}) for label in self.claims]
+        return self
 
     @model_validator(mode="after")
     def _spans_lie_in_the_abstract(self) -> "LabelledAbstract":
@@ -66,7 +77,8 @@ def read_folder(folder: Path) -> tuple[list[LabelledAbstract], list[LabelledAbst
     training: list[LabelledAbstract] = []
     others: list[LabelledAbstract] = []
     for path in paths:
-        (training if "train" in path.name else others).extend(read_labels(path))
+        abstracts = [one.model_copy(update={"is_picked": "hard" in path.name}) for one in read_labels(path)]
+        (training if "train" in path.name else others).extend(abstracts)
     return training, others
 
 

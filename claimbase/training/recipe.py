@@ -5,7 +5,7 @@ import logging
 import pickle
 import shutil
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -22,13 +22,20 @@ from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.plumbing.disk import replacing
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.text.normalize import normalize
-from claimbase.training.calibration import calibrate
-from claimbase.training.examples import Example, LabelledPassage, labelled_passages, make_example, unlabelled_fields
+from claimbase.training.calibration import calibrate, calibrate_rows
+from claimbase.training.examples import (
+    Example,
+    LabelledPassage,
+    by_itself,
+    labelled_passages,
+    make_example,
+    unlabelled_fields,
+)
 from claimbase.training.export import write_network, write_settings
-from claimbase.training.fitting import Schedule, fit, predict
+from claimbase.training.fitting import DEVICE, Schedule, fit, predict
 from claimbase.training.invented import invented_abstracts
 from claimbase.training.labels import LabelledAbstract, read_folder
-from claimbase.training.network import Network, load_tokenizer
+from claimbase.training.network import Network, Shape, load_tokenizer
 from claimbase.training.unlabelled import telling_passages, unlabelled_texts
 
 logger = logging.getLogger(__name__)
@@ -39,6 +46,7 @@ class Learner:
     base: str
     layers: int
     schedule: Schedule
+    shape: Shape = Shape()  # noqa: RUF009
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +56,20 @@ class Recipe:
     teacher: Learner
     taught_schedule: Schedule
     """The student's when the teacher has labelled more."""
-    vocabulary_size: int = 15_500
+    vocabulary_size: int = 30_000
+    teachers: int = 1
+    """How many are trained, each with another seed. Their opinions are averaged."""
 
 
 RECIPE = Recipe(
     student=Learner("sentence-transformers/all-MiniLM-L6-v2", 4, Schedule(8, 3e-4)),
-    teacher=Learner("sentence-transformers/all-mpnet-base-v2", 10, Schedule(4, 8e-5)),
+    teacher=Learner("sentence-transformers/all-mpnet-base-v2", 10, Schedule(4, 8e-5), Shape(encodes_context=True)),
     taught_schedule=Schedule(3, 4e-4, batch_size=24),
 )
 _HELD_OUT_ONE_IN = 10
-_REAL_PER_INVENTED = 4
+_ALONE_ONE_IN = 10
+"""Some sentences are also taught without their abstract, as users may give them."""
+_REAL_PER_INVENTED = 8
 """Invented sentences are kept few, so that real ones set the conventions."""
 
 
@@ -78,7 +90,8 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     torch.set_flush_denormal(True)
-    torch.use_deterministic_algorithms(True)
+    torch.use_deterministic_algorithms(DEVICE == "cpu")
+    torch.set_float32_matmul_precision("highest" if DEVICE == "cpu" else "high")
     material = gather(labels, unlabelled, seed, recipe)
     counts = {name: len(getattr(material, name)) for name in ("labelled", "invented", "held_out", "unlabelled")}
     logger.info("Passages: %s", ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items()))
@@ -87,7 +100,8 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     checkpoints.mkdir(parents=True, exist_ok=True)
     student, examples = recipe.student, material.first_lessons
     if material.unlabelled:
-        taught = map(Example, material.unlabelled, opinion(recipe.teacher, material, seed, checkpoints))
+        opinions = (opinion(recipe.teacher, material, seed + n, checkpoints) for n in range(recipe.teachers))
+        taught = map(Example, material.unlabelled, agreed(opinions))
         examples = [*material.labelled, *material.first_lessons, *taught]  # real labels count twice
         student = replace(student, schedule=recipe.taught_schedule)
     network = fitted(student, examples, vocabulary, seed, checkpoints)
@@ -96,9 +110,11 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     write_network(out, network, vocabulary, _kept_pieces(vocabulary, passages, recipe.vocabulary_size))
     teacher = asdict(recipe.teacher) if material.unlabelled else None
     record = {"seed": seed, "passages": counts, "student": asdict(student), "teacher": teacher}
+    record["teachers"] = recipe.teachers if teacher else 0
     unknown = unlabelled_fields(material.first_lessons)
     write_settings(out, Calibration(), record, unknown)
-    write_settings(out, calibrate(Model(out), material.held_out), record, unknown)
+    model = Model(out)
+    write_settings(out, calibrate(model, material.held_out), record, unknown, calibrate_rows(model, material.held_out))
     shutil.rmtree(checkpoints)
 
 
@@ -117,12 +133,15 @@ def gather(labels: Path, unlabelled: Sequence[str], seed: int, recipe: Recipe) -
         for abstract in invented_abstracts(len(learned) // _REAL_PER_INVENTED, usage, seed)
         for found in labelled_passages(abstract)
     )
+    learned += [(by_itself(passage), found) for passage, found in learned[::_ALONE_ONE_IN]]
+    passages = telling_passages(texts)
+    passages += map(by_itself, passages[::_ALONE_ONE_IN])
     return Material(
         vocabulary,
         labelled=[make_example(*found, vocabulary) for found in learned],
         invented=[make_example(*found, vocabulary) for found in invented],
         held_out=held_out,
-        unlabelled=[featurize(passage, vocabulary) for passage in telling_passages(texts)],
+        unlabelled=[featurize(passage, vocabulary) for passage in passages],
     )
 
 
@@ -137,28 +156,36 @@ def opinion(teacher: Learner, material: Material, seed: int, checkpoints: Path) 
     return pickle.loads(checkpoint.read_bytes())
 
 
+def agreed(opinions: Iterable[list[Outputs]]) -> list[Outputs]:
+    """The mean of the teachers' outputs, which says nothing of links to what is no claim."""
+    mean: list[Outputs] = []
+    for count, outputs in enumerate(opinions, 1):
+        for total, one in zip(mean, outputs, strict=False):
+            for sum_so_far, array in zip(total, one, strict=True):  # NumPy is slow on 16-bit numbers
+                torch.from_numpy(sum_so_far).lerp_(torch.from_numpy(array), 1 / count)
+        mean = mean or outputs
+    for one in mean:
+        one.links[:] *= (one.is_claim * (1 - np.eye(len(one.links))))[..., None]
+    return mean
+
+
 def split_passages(abstracts: Sequence[LabelledAbstract]) -> tuple[list[LabelledPassage], list[LabelledPassage]]:
     """Those to learn from, and those to calibrate on. An abstract's text decides, so more labels move no old one."""
     learned: list[LabelledPassage] = []
     held_out: list[LabelledPassage] = []
     for abstract in abstracts:
-        is_held_out = zlib.crc32(abstract.abstract.encode()) % _HELD_OUT_ONE_IN == 0
+        is_held_out = not abstract.is_picked and zlib.crc32(abstract.abstract.encode()) % _HELD_OUT_ONE_IN == 0
         (held_out if is_held_out else learned).extend(labelled_passages(abstract))
     return learned, held_out
 
 
 def fitted(learner: Learner, examples: list[Example], vocabulary: Vocabulary, seed: int, checkpoints: Path) -> Network:
-    """A network that an interrupted run has finished is taken from `checkpoints`."""
+    """An interrupted run goes on from the last epoch in `checkpoints`."""
     torch.manual_seed(seed)
-    network = Network(learner.base, learner.layers, vocabulary)
-    checkpoint = checkpoints / f"{_digest(learner, seed, examples)}.pt"
-    if checkpoint.exists():
-        network.load_state_dict(torch.load(checkpoint, weights_only=True))
-        return network.eval()
+    network = Network(learner.base, learner.layers, vocabulary, learner.shape)
     logger.info("Training %d layers of %s", learner.layers, learner.base)
-    fit(network, examples, learner.schedule, vocabulary.ids["[MASK]"], seed)
-    with replacing(checkpoint) as draft:
-        torch.save(network.state_dict(), draft)
+    checkpoint = checkpoints / f"{_digest(learner, seed, examples)}.pt"
+    fit(network, examples, learner.schedule, vocabulary.ids["[MASK]"], seed, checkpoint)
     return network
 
 

@@ -28,13 +28,7 @@ def unlabelled_texts(paths: Sequence[str], labelled: Sequence[LabelledAbstract])
 
 
 def telling_passages(texts: Sequence[str]) -> list[Passage]:
-    """Those in which the rules see a claim or are unsure. The others would cost more than they teach."""
-    return [
-        passage
-        for text in texts
-        for passage in find_passages(text)
-        if any(candidate.is_accepted or not candidate.rule for candidate in passage.candidates)
-    ]
+    return [passage for text in texts for passage in find_passages(text)]
 
 
 def _sentences(text: str) -> set[str]:

@@ -51,7 +51,7 @@ def test_invented_labels_match_their_sentences():
     for abstract in abstracts:
         matched = [label for _, labels in labelled_passages(abstract) for label in labels if label]
         assert matched == abstract.claims, abstract.abstract
-        phrases = [getattr(label, field) for label in matched for field in PHRASES]
+        phrases = [getattr(label, field, None) for label in matched for field in PHRASES]
         assert all(phrase.lower() in abstract.abstract.lower() for phrase in phrases if phrase)
 
 

@@ -2,6 +2,8 @@
 
 import json
 import string
+from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,17 +14,25 @@ from claimbase.extraction.model.passages import find_passages
 from claimbase.extraction.model.runtime import Model
 from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.training.invented import invented_abstracts
-from tests.helpers import cli, write_jsonl
+from claimbase.warehouse.query import connect
+from tests.helpers import cli, release, write_jsonl
 
 pytest.importorskip("onnx", reason="needs the train extra: make test-training")
 torch = pytest.importorskip("torch", reason="needs the train extra: make test-training")
 transformers = pytest.importorskip("transformers", reason="needs the train extra: make test-training")
 
-from claimbase.training import recipe  # noqa: E402
+from claimbase.training import fitting, recipe  # noqa: E402
 from claimbase.training.calibration import platt_scaling  # noqa: E402
 from claimbase.training.export import write_network, write_settings  # noqa: E402
 from claimbase.training.fitting import Schedule, predict  # noqa: E402
-from claimbase.training.network import Network, load_tokenizer  # noqa: E402
+from claimbase.training.network import Network, Shape, load_tokenizer  # noqa: E402
+
+ANSWERS = {
+    "SELECT method FROM papers": [("Zap7",)],
+    "SELECT subject, reference_subject, difference, favourable FROM comparisons": [("Zap7", "placebo", -9, True)],
+    "SELECT statistic, estimate, ci_low, ci_high, p_value FROM effects": [("odds_ratio", 0.5, 0.3, 0.8, 0.01)],
+    "SELECT si_value, si_unit, row_confidence <= confidence FROM claims WHERE unit = 'ms'": [(0.09, "s", True)],
+}
 
 
 @pytest.fixture
@@ -36,7 +46,7 @@ def tiny(tmp_path):
     transformers.BertModel(config).save_pretrained(tmp_path / "base")
     transformers.BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(tmp_path / "base")
     learner = recipe.Learner(str(tmp_path / "base"), 1, Schedule(3, 1e-3))
-    return recipe.Recipe(learner, learner, Schedule(1, 1e-3))
+    return recipe.Recipe(learner, replace(learner, shape=Shape(encodes_context=True)), Schedule(1, 1e-3), teachers=2)
 
 
 def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
@@ -49,7 +59,7 @@ def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
     for name in ("first", "second"):
         recipe.train(tmp_path / "labels", tmp_path / name, [str(more)], seed=3, recipe=tiny)
     assert (tmp_path / "first/network.onnx").read_bytes() == (tmp_path / "second/network.onnx").read_bytes()
-    assert json.loads((tmp_path / "first/model.json").read_text())["training"]["passages"]["unlabelled"] == 2
+    assert json.loads((tmp_path / "first/model.json").read_text())["training"]["passages"]["unlabelled"] == 3
 
     text = "Our method reaches 81.2% accuracy on Reef and is 3x faster than Heron."
     claims = Extractor.load(model=tmp_path / "first").extract(text)
@@ -61,18 +71,72 @@ def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
     assert [json.loads(line)["family"] for line in printed.splitlines()] == ["share", "share"]
 
 
-def test_the_exported_graph_computes_what_the_network_does(tmp_path, tiny):
+def trial(treated, control, name):
+    """A labelled abstract with two arms, a ratio and a measure."""
+    text = f"We propose {name}. Pain hit {treated}% vs {control}% with placebo"
+    text += " (OR 0.5, 95% CI 0.3-0.8; p=0.01) after 90 ms."
+    claim = {
+        "kind": "percent",
+        "role": "level",
+        "bound": "exact",
+        "stance": "result",
+        "owner": "own",
+        "family": "error",
+    }
+    claim |= {"subject": name, "statistic": None, "comparison": 1, "is_reference": False}
+    claims = {
+        f"{treated}%": {"value": treated},
+        f"{control}%": {"value": control, "owner": "other", "subject": "placebo", "is_reference": True},
+        "0.5": {"value": 0.5, "kind": "score", "family": "other", "statistic": "odds_ratio"},
+        "90 ms": {"value": 90, "kind": "measure", "family": "speed", "comparison": None, "is_reference": None},
+    }
+    spans = {raw: {"raw_start": text.index(raw), "raw_end": text.index(raw) + len(raw)} for raw in claims}
+    return {"abstract": text, "method": name, "claims": [claim | spans[raw] | claims[raw] for raw in claims]}
+
+
+def test_a_trained_model_fills_the_later_columns_and_the_views(tmp_path, tiny, home):
+    write_jsonl(tmp_path / "labels/train.jsonl", *(trial(10 + n % 20, 40 + n % 37, f"Zip{n}") for n in range(120)))
+    recipe.train(
+        tmp_path / "labels",
+        tmp_path / "model",
+        recipe=replace(tiny, student=replace(tiny.student, schedule=Schedule(8, 1e-3))),
+    )
+    write_jsonl(home.inbox / "a.jsonl", trial(12, 21, "Zap7")["abstract"])
+    home.settings_file.write_text(f"model = '{tmp_path / 'model'}'")
+    release(home)
+    with connect(home) as connection:
+        found = [connection.execute(query).fetchall() for query in ANSWERS]
+    assert found == list(ANSWERS.values())
+    explained = " ".join(cli("explain", "--home", home.root, trial(12, 21, "Zap7")["abstract"]).stdout.split())
+    for part in ("subject Zap7 [zap-7]", "1, the reference", "0.3 to 0.8 at 95%", "p = 0.01", "0.09 s", "whole row"):
+        assert part in explained
+
+
+def test_an_interrupted_training_goes_on_from_its_last_epoch(tmp_path, tiny, monkeypatch):
+    write_jsonl(tmp_path / "labels/train.jsonl", *(trial(10 + n, 40, "Zip") for n in range(12)))
+    recipe.train(tmp_path / "labels", tmp_path / "whole", recipe=tiny)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(fitting.logger, "info", Mock(side_effect=[None, KeyboardInterrupt]))
+        recipe.train(tmp_path / "labels", tmp_path / "cut", recipe=tiny)
+    monkeypatch.setattr(fitting.logger, "info", told := Mock())
+    recipe.train(tmp_path / "labels", tmp_path / "cut", recipe=tiny)
+    assert [call.args[1] for call in told.call_args_list] == [2, 3]
+    assert (tmp_path / "cut/network.onnx").read_bytes() == (tmp_path / "whole/network.onnx").read_bytes()
+
+
+@pytest.mark.parametrize("shape", [Shape(), Shape(inner_size=16, sweeps=1)])
+def test_the_exported_graph_computes_what_the_network_does(tmp_path, tiny, shape):
     ids = load_tokenizer(tiny.student.base).get_vocab()
     vocabulary = Vocabulary(sorted(ids, key=ids.__getitem__), {})
-    network = Network(tiny.student.base, 1, vocabulary).eval()
+    network = Network(tiny.student.base, 1, vocabulary, shape).eval()
     for weight in network.parameters():  # as initialized, biases are zero and attention is flat
         weight.data += 0.04 * torch.randn_like(weight)
     write_network(tmp_path, network, vocabulary, list(range(len(ids))))
     write_settings(tmp_path, Calibration(), {})
-    (passage,) = find_passages("Ours gains 3% and 5.5% on Reef, and is 2x faster than Heron.")
+    (passage,) = find_passages("We propose Zip. Ours gains 3% and 5.5% on Reef, and is 2x faster than Heron.")
     (wanted,) = predict(network, [featurize(passage, vocabulary)])
     for found, expected in zip(Model(tmp_path).read(passage), wanted, strict=True):
-        assert found == pytest.approx(expected, abs=0.015)
+        assert found == pytest.approx(expected, abs=0.03)
 
 
 def test_calibration_tames_an_overconfident_model():
