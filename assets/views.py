@@ -15,12 +15,15 @@ from claimbase.warehouse.views import View
 
 def view_spec(view: View) -> dg.AssetSpec:
     reads = {alias: _as_table(source) for alias, source in view.reads.items()}
+
+    def columns_in(sql: str) -> list[tuple[str, str]]:
+        return [(alias, name) for alias, name in re.findall(r'\b(\w)\."?(\w+)', sql) if alias in reads]
+
     lineage = {
         # A name that the table lacks is that of an aggregate over its rows.
         column.name: {
             (reads[alias].asset, name if name in reads[alias].schema else reads[alias].key)
-            for alias, name in re.findall(r'\b(\w)\."?(\w+)', expression)
-            if alias in reads
+            for alias, name in columns_in(expression) or columns_in(view.source)
         }
         for column, expression in view.columns
     }

@@ -30,6 +30,12 @@ PARENTS = {
     "papers": "abstracts claims",
     "gains": "abstracts claims",
     "leaderboard": "abstracts claims",
+    "comparisons": "abstracts claims",
+    "improvements": "abstracts claims comparisons",
+    "rankings": "abstracts claims",
+    "metrics": "claims",
+    "effects": "abstracts claims",
+    "inconsistencies": "abstracts claims comparisons",
     "revisions": "abstracts claims claim_matches",
 }
 RELEASED = ["raw_files", "corrections", "records", "normalized_records", "abstracts", "claims", "warehouse"]
@@ -68,7 +74,9 @@ def test_each_table_and_view_shows_what_the_release_holds(built):
             assert assets[key].code_version and assets[key].group_name != "default"
         for view in VIEWS:
             sql = shown[view.name]["sql"].removeprefix("```sql").removesuffix("```")
-            assert len(connection.sql(sql)) == shown[view.name]["dagster/row_count"] > 0
+            assert len(connection.sql(sql)) == shown[view.name]["dagster/row_count"]
+        empty = [view.name for view in VIEWS if not shown[view.name]["dagster/row_count"]]
+        assert empty == ["comparisons", "effects", "inconsistencies"], "the packaged model fills none of their columns"
 
 
 def test_each_column_leads_to_real_columns_of_the_assets_inputs(built):

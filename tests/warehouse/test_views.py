@@ -1,38 +1,10 @@
 """The views' own logic, on rows that are set by hand."""
 
-import duckdb
-import polars as pl
 import pytest
-
-from claimbase.home import Home
-from claimbase.schema.tables import PUBLISHED
-from claimbase.warehouse.database import load_tables
-from tests.helpers import build_tables, write_jsonl
 
 GAIN = {"role": "change", "stance": "result", "owner": "own", "favourable": True, "family": "memory", "basis": None}
 GAIN |= {"kind": "percent", "direction": "down", "value": 50.0, "value_high": None}
 LEVEL = {"role": "level", "stance": "result", "basis": None, "benchmark_keys": ["reef"], "bound": "exact"}
-
-
-@pytest.fixture(scope="module")
-def tables(tmp_path_factory):
-    home = Home.at(tmp_path_factory.mktemp("home")).create()
-    write_jsonl(home.inbox / "a.jsonl", {"abstract": "It gains 5%.", "title": "One"}, "We prove a theorem.")
-    return build_tables(home)
-
-
-@pytest.fixture
-def ask(tables, tmp_path):
-    def ask(query, claim=(), abstract=()):
-        changes = {"claims": dict(claim), "abstracts": dict(abstract)}
-        for table in PUBLISHED:
-            rows = [row | changes.get(table.name, {}) for row in tables[table.name].to_dicts()]
-            pl.DataFrame(rows, table.schema).write_parquet(tmp_path / f"{table.name}.parquet")
-        with duckdb.connect() as connection:
-            load_tables(connection, tmp_path)
-            return connection.execute(query).fetchall()
-
-    return ask
 
 
 @pytest.mark.parametrize(
