@@ -12,7 +12,7 @@ import click
 
 from benchmarks import peers
 from benchmarks.peers import Finder, Row
-from benchmarks.scoring import CORE_KINDS, Pair, detection, figures, pair_up
+from benchmarks.scoring import CORE_KINDS, WHOLE, Pair, detection, figures, pair_up
 from claimbase import Extractor
 from claimbase.extraction.model.confidence import CALIBRATED_FIELDS
 from claimbase.plumbing.errors import ClaimbaseError
@@ -26,7 +26,7 @@ _FIELDS = {
     "Robotics": ("icra", "iros", "corl", "rss"),
     "Systems": ("sysconf",),
 }
-_BY_FIELD = ("found", "reading", "family", "owner", "metric", "baseline", "benchmark")
+_BY_FIELD = ("found", "reading", "whole", "metric", "baseline", "benchmark", "subject")
 
 
 @click.command()
@@ -48,14 +48,18 @@ def main(labels: Path, model: str | None, with_peers: bool) -> None:
     pairs = _flat(by_abstract)
     _print_columns(pairs)
     _print_fields(abstracts, by_abstract)
-    _print_calibration(pairs)
+    _print_calibration(pairs, "confidence", CALIBRATED_FIELDS)
+    _print_calibration(pairs, "row_confidence", WHOLE)
     if with_peers:
         _print_tools(results)
 
 
 def load_labels(path: Path) -> list[Row]:
     read_labels(path)  # for its errors, which name the line
-    return [json.loads(line) for line in read_lines(path) if line.strip()]
+    abstracts = [json.loads(line) for line in read_lines(path) if line.strip()]
+    for abstract in (abstract for abstract in abstracts if "method" in abstract):
+        abstract["claims"] = [claim | {"method": abstract["method"]} for claim in abstract["claims"]]
+    return abstracts
 
 
 def _run(find: Finder, abstracts: list[Row]) -> tuple[list[list[Pair]], float]:
@@ -64,7 +68,7 @@ def _run(find: Finder, abstracts: list[Row]) -> tuple[list[list[Pair]], float]:
     started = time.process_time()
     found = [find(abstract["abstract"]) for abstract in abstracts]
     seconds = time.process_time() - started
-    return [pair_up(abstract["claims"], rows) for abstract, rows in zip(abstracts, found, strict=True)], seconds
+    return [pair_up(abstract["claims"], found[at], at) for at, abstract in enumerate(abstracts)], seconds
 
 
 def _print_columns(pairs: list[Pair]) -> None:
@@ -87,8 +91,8 @@ def _print_fields(abstracts: list[Row], by_abstract: list[list[Pair]]) -> None:
         _print_table(("Field", "Labels", *_BY_FIELD), rows)
 
 
-def _print_calibration(pairs: list[Pair]) -> None:
-    judged = [(pair.row["confidence"], pair.agrees(*CALIBRATED_FIELDS)) for pair in pairs if pair.row]
+def _print_calibration(pairs: list[Pair], column: str, fields: Sequence[str]) -> None:
+    judged = [(p.row[column], p.agrees(*fields)) for p in pairs if p.row and p.row[column] is not None]
     rows = []
     for name, low, high in (
         ("0.9 or more", 0.9, 1.1),
@@ -100,7 +104,8 @@ def _print_calibration(pairs: list[Pair]) -> None:
             rows.append(
                 (name, len(band) / len(judged), *(sum(column) / len(band) for column in zip(*band, strict=True)))
             )
-    _print_table(("Confidence", "Share of rows", "Mean confidence", "Found and read right"), rows)
+    if rows:
+        _print_table((f"`{column}`", "Share of rows", "Mean", "Right"), rows)
 
 
 def _print_tools(results: dict[str, tuple[list[list[Pair]], float]]) -> None:

@@ -2,14 +2,24 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from benchmarks.peers import Row
-from claimbase.extraction.model.confidence import CALIBRATED_FIELDS
+from claimbase.extraction.model.confidence import CALIBRATED_FIELDS, CALIBRATED_PHRASES
 from claimbase.schema.claim import PHRASES
+from claimbase.training.labels import Label
 
 CORE_KINDS = ("percent", "points", "multiplier")
+WHOLE = (*CALIBRATED_FIELDS, *CALIBRATED_PHRASES)
+_DETAILS = {
+    "statistic": ["statistic"],
+    "interval": ["ci_low", "ci_high", "ci_level"],
+    "p_value": ["p_value", "p_bound"],
+    "count": ["count", "total"],
+}
 _SLACK_CHARACTERS = 40
 
 
@@ -18,14 +28,17 @@ class Pair(NamedTuple):
 
     label: Row | None
     row: Row | None
+    abstract: int = 0
+    """Pairs of one abstract share this number."""
 
     @property
     def kind(self) -> str:
         return str((self.label or self.row or {})["kind"])
 
     def agrees(self, *fields: str) -> bool:
-        label, row = self
-        return bool(label and row and all(_same(field, label.get(field), row.get(field)) for field in fields))
+        """A later field that the label lacks was not labelled."""
+        label, row = self.label, self.row
+        return bool(label and row and all(_same(f, label.get(f), row.get(f)) for f in fields if _has(label, f)))
 
 
 class Score(NamedTuple):
@@ -46,13 +59,13 @@ class Score(NamedTuple):
         return 2 * self.right / max(self.given + self.wanted, 1)
 
 
-def pair_up(labels: Sequence[Row], rows: Sequence[Row]) -> list[Pair]:
+def pair_up(labels: Sequence[Row], rows: Sequence[Row], abstract: int = 0) -> list[Pair]:
     """The labels and rows of one abstract."""
     unpaired, pairs = dict(enumerate(rows)), []
     for label in labels:
         index = next((index for index, row in unpaired.items() if _is_found(label, row)), None)
-        pairs.append(Pair(label, None if index is None else unpaired.pop(index)))
-    return pairs + [Pair(None, row) for row in unpaired.values()]
+        pairs.append(Pair(label, None if index is None else unpaired.pop(index), abstract))
+    return pairs + [Pair(None, row, abstract) for row in unpaired.values()]
 
 
 def detection(pairs: Iterable[Pair], kinds: Sequence[str] = (), fields: Sequence[str] = ()) -> Score:
@@ -61,19 +74,43 @@ def detection(pairs: Iterable[Pair], kinds: Sequence[str] = (), fields: Sequence
 
 
 def of_field(pairs: Iterable[Pair], field: str) -> Score:
-    """Over the claims that were found. A phrase counts where there is one; for other fields, F1 is accuracy."""
-    found = [pair for pair in pairs if pair.label and pair.row]
-    return _score(found, lambda row: field not in PHRASES or bool(row.get(field)), [field])
+    """Over the claims that were found. A phrase or a statistic counts where there is one; else F1 is accuracy."""
+    columns = _DETAILS.get(field, [field])
+    found = [pair for pair in pairs if pair.label and pair.row and _has(pair.label, columns[0])]
+    if field == "method":
+        found = list({pair.abstract: pair for pair in found}.values())
+    return _score(found, lambda row: field not in (*PHRASES, *_DETAILS) or row.get(columns[0]) is not None, columns)
+
+
+def of_comparisons(pairs: Iterable[Pair]) -> Score:
+    """Over each two found claims that share a comparison, with their sides."""
+    found = [(p.abstract, p.label, p.row) for p in pairs if p.label and p.row and "comparison" in p.label]
+    wanted, given = _compared([(at, label) for at, label, _ in found]), _compared([(at, row) for at, _, row in found])
+    return Score(len(wanted & given), len(given), len(wanted))
+
+
+def _compared(claims: list[tuple[int, Row]]) -> set[tuple[object, ...]]:
+    members = defaultdict(list)
+    for index, (abstract, claim) in enumerate(claims):
+        if claim.get("comparison"):
+            members[abstract, claim["comparison"]].append((index, bool(claim.get("is_reference"))))
+    return {two for group in members.values() for two in combinations(group, 2)}
 
 
 def figures(pairs: Sequence[Pair]) -> dict[str, Score]:
-    fields = [*CALIBRATED_FIELDS, "basis", "owner", *PHRASES]
+    fields = [*CALIBRATED_FIELDS, "basis", "owner", *PHRASES, *_DETAILS]
     return {
         "found": detection(pairs),
         "core": detection(pairs, CORE_KINDS),
         "reading": detection(pairs, fields=CALIBRATED_FIELDS),
+        "whole": detection(pairs, fields=WHOLE),
         **{field: of_field(pairs, field) for field in fields},
+        "comparison": of_comparisons(pairs),
     }
+
+
+def _has(label: Row, field: str) -> bool:
+    return field in label or field in Label.model_fields
 
 
 def _score(pairs: Sequence[Pair], counts: Callable[[Row], bool], fields: Sequence[str]) -> Score:
@@ -94,6 +131,8 @@ def _is_found(label: Row, row: Row) -> bool:
 
 
 def _same(field: str, wanted: object, given: object) -> bool:
+    if isinstance(wanted, float) and isinstance(given, float):
+        return math.isclose(wanted, given, rel_tol=1e-6)
     if field not in PHRASES or not (wanted and given):
         return wanted == given
     first, second = _words(str(wanted)), _words(str(given))

@@ -19,7 +19,9 @@ from tests.helpers import ROOT, cli, published, run
 DATA = ROOT.parent / "shared"
 VERSIONS = DATA / "dedup/dev.jsonl.gz"
 pytestmark = pytest.mark.skipif(not (DATA / "gold").is_dir(), reason="the labelled corpora are not in ../shared")
-DEV_FLOORS = {"found": 0.96, "core": 0.98, "reading": 0.81, "role": 0.97, "direction": 0.95, "bound": 0.97}
+MEDICINE_FLOORS = {"found": 0.88, "core": 0.94, "measure": 0.72, "reading": 0.52, "metric": 0.78}
+SCIENCES_FLOORS = {"found": 0.79, "core": 0.95, "measure": 0.62, "reading": 0.35, "metric": 0.78}
+DEV_FLOORS = {"found": 0.97, "core": 0.98, "reading": 0.81, "role": 0.97, "direction": 0.95, "bound": 0.97}
 DEV_FLOORS |= {"family": 0.89, "owner": 0.91, "metric": 0.91, "baseline": 0.79, "benchmark": 0.84}
 
 
@@ -38,12 +40,15 @@ def extracted(source, tmp_path):
     ("labels", "floors"),
     [
         ("gold/dev.jsonl.gz", DEV_FLOORS),
-        ("gold/biomed-dev.jsonl.gz", {"found": 0.86, "core": 0.95}),
+        ("gold/medicine-dev.jsonl.gz", MEDICINE_FLOORS),
+        ("gold/sciences-dev.jsonl.gz", SCIENCES_FLOORS),
+        ("cases/notation.jsonl", {"found": 1}),
         ("cases/sentences.jsonl", {"found": 1}),
         ("gold/raw.jsonl.gz", {"found": 1}),
     ],
 )
 def test_accuracy(tmp_path, labels, floors):
+    least_sure = 0.5 if floors is SCIENCES_FLOORS else 0.9  # docs/accuracy.md warns of this
     found = extracted(DATA / labels, tmp_path)
     scores = json.loads(script("score_claims.py", DATA / labels, found, "--json"))
     scores = {name: score.get("f1", score.get("accuracy")) for name, score in scores.items()}
@@ -52,13 +57,13 @@ def test_accuracy(tmp_path, labels, floors):
     rows = [json.loads(line) for line in found.read_text("utf-8").splitlines()]
     pairs = [
         pair
-        for abstract in load_labels(DATA / labels)
-        for pair in pair_up(abstract["claims"], [row for row in rows if row["source_id"] == abstract["id"]])
+        for at, abstract in enumerate(load_labels(DATA / labels))
+        for pair in pair_up(abstract["claims"], [row for row in rows if row["source_id"] == abstract["id"]], at)
     ]
     ours = {name: score.f1 for name, score in figures(pairs).items()}
     assert ours == pytest.approx({name: scores[name] for name in ours}), "the benchmark scores as the sets' scorer does"
     sure = [pair.agrees(*CALIBRATED_FIELDS) for pair in pairs if pair.row and pair.row["confidence"] >= 0.9]
-    assert sum(sure) >= 0.9 * len(sure) > 0
+    assert sum(sure) >= least_sure * len(sure) > 0
 
 
 def test_percentages_in_measeval(tmp_path):
