@@ -95,7 +95,8 @@ _AS_DIFFERENCE = " OR ".join(_fits(f"{scale} * (ONE - OTHER)") for scale in (1, 
 _AS_FACTOR = " OR ".join(map(_fits, ("ONE / OTHER", "OTHER / ONE", "ONE / OTHER - 1")))
 _SAYS_SO = f"""regexp_matches(
     c.sentence,
-    '(?i)([(\\[][-+Δ↑↓]|, (an? |up |down )(\\w+ ){{0,3}}|difference\\W+(of |was )?)[-+]?' || {WRITTEN_NUMBER} || '[^0-9]'
+    '(?i)([(\\[][-+Δ↑↓]|, (an? |up |down )(\\w+ ){{0,3}}|difference\\W+(of |was )?)[-+]?'
+    || {WRITTEN_NUMBER} || '[^0-9]'
     || '|[(]' || {WRITTEN_NUMBER} || '( ?[x×]|.fold)'
     || '|\\b' || {WRITTEN_NUMBER} || '[^0-9;]{{0,30}}(\\bfrom [0-9]|[(][0-9.]+%? (vs|versus|to)\\b)'
 )"""

@@ -60,7 +60,7 @@ class Features(NamedTuple):
     context_features: Integers = CONTEXT_OFFSETS[None, :-1]  # [word, feature]
 
 
-def featurize(passage: Passage, vocabulary: Vocabulary) -> Features:
+def featurize(passage: Passage, vocabulary: Vocabulary, *, with_context: bool = True) -> Features:
     words = passage.texts
     pieces = list(map(vocabulary.split, words))
     counts = np.array([1, *map(len, pieces)])
@@ -79,16 +79,14 @@ def featurize(passage: Passage, vocabulary: Vocabulary) -> Features:
     if len(passage.surroundings.spans) > 2:
         table[1:, 0] = _mentions(passage.surroundings, words)
         table[:, 1 : FROM_ABSTRACT.stop] = _stage(passage), _proposal(passage), _study(passage)
-    context_pieces, context_features = _context(passage, words, vocabulary)
-    return Features(
+    features = Features(
         pieces=np.array([vocabulary.ids["[CLS]"], *(piece for word in pieces for piece in word)]),
         piece_features=np.repeat(table + WORD_OFFSETS[:-1], counts, axis=0),
         word_starts=np.cumsum(counts) - counts,
         numbers=numbers,
         pair_features=_pair_features(passage, words, numbers),
-        context_pieces=context_pieces,
-        context_features=context_features,
     )
+    return Features(*features[:-2], *_context(passage, words, vocabulary)) if with_context else features
 
 
 def _context(passage: Passage, words: list[str], vocabulary: Vocabulary) -> tuple[Integers, Integers]:

@@ -68,7 +68,8 @@ class Model:
         return [self._rearranged(Outputs(*self._session.run(None, features))) for features in inputs]
 
     def _inputs(self, passage: Passage) -> dict[str, Integers]:
-        features, (of_words, of_pairs) = featurize(passage, self._vocabulary), self._feature_counts
+        features = featurize(passage, self._vocabulary, with_context=not self.is_of_format_1)
+        of_words, of_pairs = self._feature_counts
         features = features._replace(
             piece_features=features.piece_features[:, :of_words], pair_features=features.pair_features[..., :of_pairs]
         )

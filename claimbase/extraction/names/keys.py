@@ -67,8 +67,7 @@ def subject_key(phrase: str | None, aliases: Aliases) -> str | None:
     if not _QUALIFIER.search(name) and len(keys := baseline_keys(name, aliases)) == 1:
         return keys[0]
     is_generic = not _BASELINE_FILLER.sub("", f"{name} ") or _BASELINE_NOUN.search(f" {name}")
-    is_generic = is_generic or _listed(aliases.baselines, name) == NO_KEY
-    return None if is_generic else _unlisted_key(name) or None
+    return None if is_generic or _listed(aliases.baselines, name) == NO_KEY else _unlisted_key(name) or None
 
 
 def backbone_key(phrase: str | None, aliases: Aliases) -> str | None:
