@@ -42,7 +42,6 @@ def extracted(source, tmp_path):
         ("gold/dev.jsonl.gz", DEV_FLOORS),
         ("gold/medicine-dev.jsonl.gz", MEDICINE_FLOORS),
         ("gold/sciences-dev.jsonl.gz", SCIENCES_FLOORS),
-        ("cases/notation.jsonl", {"found": 1}),
         ("cases/sentences.jsonl", {"found": 1}),
         ("gold/raw.jsonl.gz", {"found": 1}),
     ],
@@ -64,6 +63,12 @@ def test_accuracy(tmp_path, labels, floors):
     assert ours == pytest.approx({name: scores[name] for name in ours}), "the benchmark scores as the sets' scorer does"
     sure = [pair.agrees(*CALIBRATED_FIELDS) for pair in pairs if pair.row and pair.row["confidence"] >= 0.9]
     assert sum(sure) >= least_sure * len(sure) > 0
+
+
+def test_notations(tmp_path):
+    cases = DATA / "cases/notation.jsonl"
+    scores = json.loads(script("score_claims.py", cases, extracted(cases, tmp_path), "--json"))
+    assert (scores["found"]["f1"], scores["uncertainty"]["accuracy"]) == (1, 1)
 
 
 def test_percentages_in_measeval(tmp_path):

@@ -60,13 +60,13 @@ def test_the_ui_in_a_browser(home, url):
     elsewhere = []
     expect.set_options(timeout=90_000)
     with browser() as chromium:
-        page = chromium.new_page()
+        page = chromium.new_page(viewport={"width": 1280, "height": 5000})  # a graph draws only what is in view
         page.route(
             lambda to: not to.startswith(url), lambda route: (elsewhere.append(route.request.url), route.abort())
         )
         for path, texts in {
             "/locations/claimbase/asset-groups/tables": ["claim_matches", "links", "normalized_records"],
-            "/locations/claimbase/asset-groups/views": ["gains", "leaderboard", "claims"],
+            "/locations/claimbase/asset-groups/views": ["gains", "leaderboard", "rankings", "claims"],
             "/locations/claimbase/asset-groups/release": ["warehouse"],
             "/assets/gains": ["One row per change for the better", "Row count", "How many times better"],
             "/assets/claims": ["One row per number or range", "Row count", "A range's high end"],
