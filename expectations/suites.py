@@ -87,18 +87,16 @@ def _is_linked_unless_alone(frames: Frames) -> pl.Expr:
 
 
 def _is_verbatim(phrase: str) -> Expect:
+    def stands_in(column: str) -> pl.Expr:
+        is_part = (pl.col(phrase) != "") & pl.col(column).str.contains(pl.col(phrase), literal=True)
+        return pl.col(phrase).is_null() | is_part | pl.col("corrected")
+
     if phrase in DISTANT_PHRASES:
-        is_part = (pl.col(phrase) != "") & pl.col("prose").str.contains(pl.col(phrase), literal=True)
-        is_allowed = pl.col(phrase).is_null() | is_part | pl.col("corrected")
         return holds(
             f"{phrase} is verbatim from the abstract unless corrected",
-            lambda frames: agrees_with_prose(frames, CLAIMS, ABSTRACTS, "text", is_allowed),
+            lambda frames: agrees_with_prose(frames, CLAIMS, ABSTRACTS, "text", stands_in("prose")),
         )
-    is_part = (pl.col(phrase) != "") & pl.col("sentence").str.contains(pl.col(phrase), literal=True)
-    return holds(
-        f"{phrase} is verbatim from the sentence unless corrected",
-        pl.col(phrase).is_null() | is_part | pl.col("corrected"),
-    )
+    return holds(f"{phrase} is verbatim from the sentence unless corrected", stands_in("sentence"))
 
 
 def _is_in_effect(frames: Frames) -> pl.Expr:

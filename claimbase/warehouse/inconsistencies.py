@@ -35,9 +35,14 @@ _COUNT_AND_PERCENT = f"""SELECT c.claim_id, 'count_and_percent' AS test, c.value
         AND abs({_SHARE} - c.value) < {_NO_SLIP}
         AND least(abs({_SHARE} - c.value), abs(100 - {_SHARE} - c.value)) > {_step("c.value")} + 1e-9"""
 
-_END_STEP = f"least({_step('%s')}, 10 * least({_step('c.ci_low')}, {_step('c.ci_high')}, {_written_step('c')}))"
+
+def _end_step(end: str) -> str:
+    """An end may have one digit fewer than the finest number beside it."""
+    return f"least({_step(end)}, 10 * least({_step('c.ci_low')}, {_step('c.ci_high')}, {_written_step('c')}))"
+
+
 _INTERVALS = f"""SELECT c.*, least(c.ci_low, c.ci_high) AS low, greatest(c.ci_low, c.ci_high) AS high,
-        {_END_STEP.replace("%s", "low")} / 2 AS low_slack, {_END_STEP.replace("%s", "high")} / 2 AS high_slack,
+        {_end_step("low")} / 2 AS low_slack, {_end_step("high")} / 2 AS high_slack,
         {_written_step("c")} / 2 + 1e-9 AS slack,
         c.value + slack >= low - low_slack AND c.value - slack <= high + high_slack AS is_inside,
         slack - c.value >= low - low_slack AND -c.value - slack <= high + high_slack AS is_mirrored

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from claimbase.extraction.details.stated import Found, Sentence, Stated, figure_of
 from claimbase.extraction.numbers.lexicon import pattern
-from claimbase.extraction.numbers.rulebook import closed_span, found_regions
+from claimbase.extraction.numbers.rulebook import closed_span
 
 _USUAL_LEVEL = 95.0
 _REACHES = (140, 35, 35)
@@ -18,7 +18,7 @@ _OF_DIFFERENCE = pattern(r"\b(?:for|of) (?:the )?(?:[a-z-]+ ){0,2}difference")
 
 
 def intervals(sentence: Sentence) -> Iterator[Stated]:
-    regions, taken = [region for region, _ in found_regions(sentence.text) if region.groupdict().get("low")], 0
+    regions, taken = sentence.regions_with("low"), 0
     for region in sorted(regions, key=lambda region: (region.end("high"), "closed" in region.groupdict())):
         start, low, high = closed_span(region)[0], figure_of(region["low"]), figure_of(region["high"])
         if start < taken or low is None or high is None:
@@ -49,14 +49,14 @@ def _level(sentence: Sentence, claim: Found, region: re.Match[str]) -> float | N
         return figure_of(stated)
     near = sentence.text[max(0, region.end() - _MEMORY) : region.end()]
     named = _NAMES_INTERVAL.findall(near)
-    is_expected = not _NAMES_RANGE.search(near) and _NAMES_INTERVAL.search(sentence.before[-_MEMORY:])
-    if "closed" in groups and not (claim.choices.statistic or named or is_expected):
+    is_bare = "closed" in groups and not (claim.choices.statistic or named)
+    if is_bare and (_NAMES_RANGE.search(near) or not _NAMES_INTERVAL.search(sentence.before[-_MEMORY:])):
         return None
     return next((float(level) for level in reversed(named) if level), _USUAL_LEVEL)
 
 
 def spreads(sentence: Sentence) -> Iterator[Stated]:
-    for region in (region for region, _ in found_regions(sentence.text) if region.groupdict().get("spread")):
+    for region in sentence.regions_with("spread"):
         for claim in sentence.claims_before(region.start(), 1):
             is_beside = _NOTHING_BETWEEN.fullmatch(sentence.text, claim.quantity.end, region.start())
             if is_beside and claim.quantity.uncertainty is None:

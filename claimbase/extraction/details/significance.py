@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from claimbase.extraction.details.stated import Found, Sentence, Stated, figure_of
-from claimbase.extraction.numbers.rulebook import found_regions
 
 _MOST_MEMBERS = 8
 _REACH = 120
@@ -17,7 +16,7 @@ _NAME_OF_ESTIMATE = re.compile(r"[,;] ?[^\d()\[\];]{1,25}")
 
 def p_values(sentence: Sentence) -> Iterator[Stated]:
     text, runs = sentence.text, list[list[re.Match[str]]]()
-    for region in (region for region, _ in found_regions(text) if region.groupdict().get("p")):
+    for region in sentence.regions_with("p"):
         if runs and _NEXT_IN_LIST.fullmatch(text, runs[-1][-1].end(), region.start()):
             runs[-1].append(region)
         else:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from claimbase.extraction.model.choices import Choices
 from claimbase.extraction.numbers.numerals import find_numbers
 from claimbase.extraction.numbers.quantities import Quantity
+from claimbase.extraction.numbers.rulebook import found_regions
 
 _MINUS = re.compile(r"\(?(?:[-–]|minus)|\D*[$£€]-")
 
@@ -27,6 +28,10 @@ class Sentence:
     before: str
     """The abstract up to it."""
     claims: Sequence[Found]
+
+    def regions_with(self, group: str) -> list[re.Match[str]]:
+        """Those of regions.toml in which this named group matched."""
+        return [region for region, _ in found_regions(self.text) if region.groupdict().get(group)]
 
     def claims_before(self, position: int, count: int) -> Sequence[Found]:
         """The last few that start before this place."""

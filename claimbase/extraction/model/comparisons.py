@@ -5,7 +5,6 @@ from itertools import combinations, product
 
 from claimbase.extraction.model.choices import Choices
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICES, Outputs
-from claimbase.extraction.model.passages import Passage
 
 _LEAST_LINK = 0.4
 _IS_NOT, _IS = (CHOICE_COLUMNS["is_reference"].start + CHOICES["is_reference"].index(side) for side in (False, True))
@@ -14,7 +13,7 @@ Comparison = dict[int, bool]
 """From the row of each member to whether it is a reference."""
 
 
-def find_comparisons(passage: Passage, claims: Mapping[int, Choices], outputs: Outputs) -> list[Comparison]:
+def find_comparisons(claims: Mapping[int, Choices], outputs: Outputs) -> list[Comparison]:
     """In the order of the sentence. `claims` are by the candidate's row."""
     if len(claims) < 2 or not len(outputs.links):
         return []

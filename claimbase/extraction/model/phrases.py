@@ -51,15 +51,13 @@ def weigh_phrases(
         ends = pointers[row, :, :, :INSIDE]
         nones, likeliest, chances = ends[0].mean(1).tolist(), ends.argmax(0).tolist(), ends.max(0).min(1).tolist()
         for column, field in enumerate(PHRASES):
-            span, support = None, nones[column]
-            if support < 1 - _LEAST_SUPPORTS[field]:
-                span, support = (
-                    (chances[column] > _SURE and _span(passage, row, *likeliest[column])) or None,
-                    chances[column],
-                )
+            span, support = None, chances[column]
+            if nones[column] < 1 - _LEAST_SUPPORTS[field]:
+                span = _span(passage, row, *likeliest[column]) if support > _SURE else None
                 if not span:
                     span, support = _elected(passage, row, pointers[row, :, column], nones[column])
-                span, support = (span, support) if support >= _LEAST_SUPPORTS[field] else (None, nones[column])
+            if not span or support < _LEAST_SUPPORTS[field]:
+                span, support = None, nones[column]
             phrases[row][field] = _whole_names(passage, *span) if span and field in _NAMES else span
             supports[row][field] = support
     return phrases, supports

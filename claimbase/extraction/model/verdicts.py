@@ -67,7 +67,7 @@ def judge(passage: Passage, outputs: Outputs) -> list[Verdict]:
         return choose(passage.sentence, passage.candidates[row], metric, odds[row])
 
     chosen = {row: choices_of(row, outputs.choices) for row in rows}
-    comparisons = find_comparisons(passage, chosen, outputs)
+    comparisons = find_comparisons(chosen, outputs)
     if len(rows) > 1 and len(outputs.links):
         ratios = {row for row, choices in chosen.items() if choices.statistic and choices.role == "level"}
         for comparison in comparisons:
