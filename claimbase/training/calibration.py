@@ -1,10 +1,12 @@
 """Fits `confidence` and `row_confidence` on labelled passages that the model has not learned from."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from claimbase.extraction.model.abstracts import as_one_abstract
 from claimbase.extraction.model.confidence import CALIBRATED_FIELDS, CALIBRATED_PHRASES, Calibration, log_odds
 from claimbase.extraction.model.phrases import is_same_phrase
 from claimbase.extraction.model.runtime import Model
@@ -15,20 +17,23 @@ from claimbase.training.labels import Label
 
 
 def calibrate(model: Model, held_out: Sequence[LabelledPassage]) -> Calibration:
+    return calibrations(model, held_out)[0]
+
+
+def calibrations(model: Model, held_out: Sequence[LabelledPassage]) -> tuple[Calibration, Calibration | None]:
+    """Of `confidence`, and of `row_confidence` unless the labels lack a phrase that it covers."""
     found = list(_found(model, held_out))
-    return platt_scaling([log_odds(verdict.certainty) for verdict, _ in found], [_is_right(*pair) for pair in found])
-
-
-def calibrate_rows(model: Model, held_out: Sequence[LabelledPassage]) -> Calibration | None:
-    """None if the labels lack a phrase that `row_confidence` covers."""
-    found = [(v, label) for v, label in _found(model, held_out) if not label or all(map(label.has, CALIBRATED_PHRASES))]
+    of_readings = platt_scaling([log_odds(v.certainty) for v, _ in found], [_is_right(*pair) for pair in found])
+    found = [(verdict, label) for verdict, label in found if not label or all(map(label.has, CALIBRATED_PHRASES))]
     odds, is_right = [log_odds(v.row_certainty) for v, _ in found], [_is_right(*p, CALIBRATED_PHRASES) for p in found]
-    return platt_scaling(odds, is_right) if any(label for _, label in found) else None
+    return of_readings, platt_scaling(odds, is_right) if any(label for _, label in found) else None
 
 
 def _found(model: Model, held_out: Sequence[LabelledPassage]) -> Iterator[tuple[Verdict, Label | None]]:
-    for passage, labels in held_out:
-        yield from (pair for pair in zip(judge(passage, model.read(passage)), labels, strict=True) if pair[0].reading)
+    for _, members in groupby(held_out, key=lambda labelled: labelled[0].surroundings):
+        passages, labels = zip(*members, strict=True)
+        verdicts = as_one_abstract([judge(passage, model.read(passage)) for passage in passages])
+        yield from (pair for pair in zip(verdicts, chain(*labels), strict=True) if pair[0].reading)
 
 
 def _is_right(verdict: Verdict, label: Label | None, phrases: Sequence[str] = ()) -> bool:

@@ -22,7 +22,7 @@ from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.plumbing.disk import replacing
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.text.normalize import normalize
-from claimbase.training.calibration import calibrate, calibrate_rows
+from claimbase.training.calibration import calibrations
 from claimbase.training.examples import (
     Example,
     LabelledPassage,
@@ -113,8 +113,8 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     record["teachers"] = recipe.teachers if teacher else 0
     unknown = unlabelled_fields(material.first_lessons)
     write_settings(out, Calibration(), record, unknown)
-    model = Model(out)
-    write_settings(out, calibrate(model, material.held_out), record, unknown, calibrate_rows(model, material.held_out))
+    of_readings, of_rows = calibrations(Model(out), material.held_out)
+    write_settings(out, of_readings, record, unknown, of_rows)
     shutil.rmtree(checkpoints)
 
 
