@@ -33,7 +33,7 @@ test-training: install-train
 	$(BIN)/pytest -q tests/training
 
 faults: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n 2 tests/faults --faults 50
+	$(BIN)/pytest -q -n 2 tests/faults --faults 50 --lives 40
 
 dictionary: $(VENV)/.installed
 	$(BIN)/python -m claimbase.warehouse.dictionary > docs/dictionary.md

@@ -10,14 +10,17 @@ from typing import Any
 import dagster as dg
 
 from assets.metadata import escaped
-from assets.resources import stage
+from assets.resources import show_stack_traces, stage
+from assets.runs import WARNING_MARK
 from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema.columns import Table
 from claimbase.schema.tables import CORRECTIONS, FILES
 from claimbase.sources.suites import user_suites
+from claimbase.stages.extract import full_sentences
 from claimbase.stages.graph import STAGES, Stage
-from claimbase.stages.parse import unreadable_files
+from claimbase.stages.inputs import load_plan
+from claimbase.stages.parse import input_problems
 from claimbase.stages.read_corrections import stale_corrections
 from claimbase.warehouse.releases import demand_current
 from claimbase.warehouse.validation import Validation
@@ -57,6 +60,7 @@ def _suite_checks(step: Stage) -> dg.AssetChecksDefinition:
                     outcomes.append(([spec], _outcome(partial(validate_user_suite, staging, table, file))))
                 else:
                     outcomes.append(([spec], {"passed": True, "description": "The home has no suite for this table."}))
+        show_stack_traces(all(outcome["passed"] for _, outcome in outcomes))  # Dagster raises on a failed check
         for specs, outcome in outcomes:
             for spec in (spec for spec in specs if spec.key in context.selected_asset_check_keys):
                 yield dg.AssetCheckResult(asset_key=spec.asset_key, check_name=spec.name, **outcome)
@@ -96,33 +100,50 @@ def _table(rows: list[dict[str, Any]]) -> dg.TableMetadataValue:
     return dg.MetadataValue.table(list(map(dg.TableRecord, rows)), schema=schema)
 
 
-@dg.asset_check(asset="records", description="Warns of files that cannot be read. The others are published.")
-def files_readable(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+@dg.asset_check(
+    asset="records", description="Warns of input that cannot be read, or only in part. The rest is published."
+)
+def files_readable(context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
     with stage(home) as staging:
-        return _warning("Files that cannot be read", "unreadable", unreadable_files(staging.read(FILES)))
+        return _warning(
+            context, "Files not read in full", "unreadable", input_problems(staging.read(FILES), load_plan(staging))
+        )
 
 
 @dg.asset_check(asset="claims", description="Warns of corrections that no longer apply. The others are published.")
-def corrections_apply(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+def corrections_apply(context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
     with stage(home) as staging:
-        return _warning("Stale corrections", "stale", stale_corrections(staging.read(CORRECTIONS)))
+        return _warning(context, "Stale corrections", "stale", stale_corrections(staging.read(CORRECTIONS)))
+
+
+@dg.asset_check(asset="claims", description="Warns of sentences that have reached the limit on claims.")
+def sentences_within_limit(context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+    with stage(home) as staging:
+        return _warning(context, "Sentences at the limit", "sentences", full_sentences(staging))
 
 
 @dg.asset_check(asset="warehouse", description="Warns of far fewer papers, or a very different rate of claims.")
-def like_the_release_before(home: dg.ResourceParam[Home]) -> dg.AssetCheckResult:
+def like_the_release_before(
+    context: dg.AssetCheckExecutionContext, home: dg.ResourceParam[Home]
+) -> dg.AssetCheckResult:
     with stage(home):
-        return _warning("Signs of drift", "drift", demand_current(home).manifest.warnings)
+        return _warning(context, "Signs of drift", "drift", demand_current(home).manifest.warnings)
 
 
-def _warning(heading: str, name: str, problems: list[str]) -> dg.AssetCheckResult:
-    rows = [{"problem": problem} for problem in problems[:100]]
+def _warning(
+    context: dg.AssetCheckExecutionContext, heading: str, name: str, problems: list[str]
+) -> dg.AssetCheckResult:
+    """A run with warnings is green in the list of runs, so it gets a tag, which shows there."""
+    rows, description = [{"problem": problem} for problem in problems[:100]], f"{heading}: {len(problems):,}."
+    if problems:
+        context.instance.add_run_tags(context.run.run_id, {WARNING_MARK + name: description})
     return dg.AssetCheckResult(
         passed=not problems,
         severity=dg.AssetCheckSeverity.WARN,
-        description=f"{heading}: {len(problems):,}.",
+        description=description,
         metadata={name: _table(rows)} if rows else {},
     )
 
 
-warning_checks = [files_readable, corrections_apply, like_the_release_before]
+warning_checks = [files_readable, corrections_apply, sentences_within_limit, like_the_release_before]
 suite_checks = [_suite_checks(step) for step in STAGES.values() if step.outputs]

@@ -67,11 +67,11 @@ def effort_metadata(effort: Effort, started: float) -> dict[str, Any]:
     }
 
 
-def preview(table: Table, frame: pl.DataFrame) -> dg.TableMetadataValue:
+def preview(table: Table, frame: pl.DataFrame, length: int = PREVIEW_ROWS) -> dg.TableMetadataValue:
     """A table value rather than Markdown, so that users' text is never read as markup."""
     rows = [
         dg.TableRecord({name: _cell(value) for name, value in row.items()})
-        for row in frame.select(table.preview).head(PREVIEW_ROWS).iter_rows(named=True)
+        for row in frame.select(table.preview).head(length).iter_rows(named=True)
     ]
     return dg.MetadataValue.table(rows, schema=dg.TableSchema([dg.TableColumn(name) for name in table.preview]))
 

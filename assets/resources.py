@@ -1,5 +1,6 @@
 """The home and the workers as Dagster resources."""
 
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -28,7 +29,10 @@ class HomeResource(dg.ConfigurableResource[Home]):
         with run_lock(home, context.instance, context.run.run_id if context.run else ""):
             if context.instance and context.run:
                 _observe(home, context.instance, context.run.run_config)
-            yield home
+            try:
+                yield home
+            finally:
+                show_stack_traces(True)
 
 
 def _observe(home: Home, instance: dg.DagsterInstance, run_config: Mapping[str, Any]) -> None:
@@ -51,9 +55,9 @@ class WorkersResource(dg.ConfigurableResource[Workers]):
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workers]:
         count, scheduler = self.count, self.scheduler
         if count is None and scheduler is None:
-            with stage(home := Home.at(self.home)):
-                settings = load_settings(home)
-            count, scheduler = settings.workers, settings.scheduler
+            with suppress(ClaimbaseError):  # the first step reports it, and more plainly
+                settings = load_settings(Home.at(self.home))
+                count, scheduler = settings.workers, settings.scheduler
         with choose_workers(count or 0, scheduler or "") as workers:
             yield workers
 
@@ -61,11 +65,19 @@ class WorkersResource(dg.ConfigurableResource[Workers]):
 @contextmanager
 def stage(home: Home) -> Iterator[Staging]:
     """Turns errors that the user can mend into Dagster failures, whose description the UI shows by itself."""
+    show_stack_traces(True)
     try:
         yield Staging.of(home)
-    except ClaimbaseError as error:
-        raise dg.Failure(str(error), allow_retries=False) from None
     except Exception as error:
-        if not (message := disk_trouble(error, home.root)):
+        if not (message := str(error) if isinstance(error, ClaimbaseError) else disk_trouble(error, home.root)):
             raise
-        raise dg.Failure(message, allow_retries=False) from error
+        show_stack_traces(False)
+        raise dg.Failure(message, allow_retries=False) from None
+
+
+def show_stack_traces(are_shown: bool) -> None:
+    """Dagster has no option for it, but formats a step's error with the `traceback` module, which heeds this."""
+    if are_shown:
+        vars(sys).pop("tracebacklimit", None)
+    else:
+        sys.tracebacklimit = 0

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from assets.inputs import input_key
 from assets.metadata import column_lineage, column_schema, effort_metadata, materialize
+from assets.publication import publication_metadata
 from assets.resources import stage
 from claimbase.stages.graph import STAGES, Output, Stage
 
@@ -20,7 +21,7 @@ Results = Iterator[dg.MaterializeResult[None]]
 class InputConfig(dg.Config):
     paths: list[str] = Field([], description="Files and folders to read. They join the saved sources on success.")
     replace: bool = Field(False, description="Drop the saved sources first.")
-    allow_removed: bool = Field(False, description="Accept that a file of the current release is gone or unreadable.")
+    allow_removed: bool = Field(False, description="Accept that abstracts of the current release are gone.")
     strict: bool = Field(False, description="Fail if any file cannot be read or any correction is stale.")
     force: bool = Field(False, description="Publish even the input of a release that was rolled back.")
 
@@ -62,10 +63,15 @@ def _assets(step: Stage) -> dg.AssetsDefinition:
     def build(context: dg.AssetExecutionContext) -> Results:
         arguments: dict[str, Any] = {name: getattr(context.resources, name) for name in resources}
         started = time.monotonic()
-        with stage(arguments["home"]) as staging:
+        with stage(home := arguments["home"]) as staging:
             effort = function(**arguments, **(context.op_execution_context.op_config or {}))
             results = [
-                materialize(staging, [table], lambda: effort, {**spec.metadata, **effort_metadata(effort, started)})
+                materialize(
+                    staging,
+                    [table],
+                    lambda: effort,
+                    {**publication_metadata(home, table), **spec.metadata, **effort_metadata(effort, started)},
+                )
                 for table, spec in zip(step.writes, specs, strict=True)
                 if spec.key in context.selected_asset_keys
             ]

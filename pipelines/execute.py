@@ -10,9 +10,12 @@ import dagster as dg
 from assets.checks import MESSAGE
 from assets.lock import run_lock
 from assets.resources import WorkersResource
+from assets.runs import is_interruption
 from assets.tables import CorrectionsConfig, InputConfig
 from claimbase.home import Home
-from claimbase.plumbing.errors import QUERY_INTERRUPTED, ClaimbaseError, disk_trouble
+from claimbase.home.advice import command
+from claimbase.plumbing.errors import ClaimbaseError, disk_trouble
+from claimbase.plumbing.names import spelled
 from claimbase.warehouse.releases import demand_known_format
 from pipelines.event_log import connections_kept
 from pipelines.graph import JOB_NAME, build_definitions
@@ -42,7 +45,9 @@ def run_pipeline(
     scheduler: str | None = None,
 ) -> RunResult:
     """Raises `ClaimbaseError` if the run failed, and then has published nothing."""
-    inputs = InputConfig(paths=list(paths), replace=replace, allow_removed=allow_removed, strict=strict, force=force)
+    inputs = InputConfig(
+        paths=list(map(spelled, paths)), replace=replace, allow_removed=allow_removed, strict=strict, force=force
+    )
     config = dg.RunConfig(
         ops={"raw_files": inputs, "corrections": CorrectionsConfig(allow_removed=allow_removed)},
         resources={"workers": WorkersResource(home=str(home.root), count=workers, scheduler=scheduler)},
@@ -54,7 +59,7 @@ def run_pipeline(
         with open_instance(home) as instance, run_lock(home, instance, run_id), connections_kept(instance):
             before = home.current.resolve()
             try:
-                return _execute(job, config, instance, run_id)
+                return _execute(home, job, config, instance, run_id)
             except Exception as error:
                 if home.current.resolve() == before:
                     raise
@@ -67,7 +72,9 @@ def run_pipeline(
         raise ClaimbaseError(f"{message}\nNothing was published{kept}.") from error
 
 
-def _execute(job: dg.JobDefinition, config: dg.RunConfig, instance: dg.DagsterInstance, run_id: str) -> RunResult:
+def _execute(
+    home: Home, job: dg.JobDefinition, config: dg.RunConfig, instance: dg.DagsterInstance, run_id: str
+) -> RunResult:
     result = job.execute_in_process(
         config,
         instance=instance,
@@ -77,12 +84,12 @@ def _execute(job: dg.JobDefinition, config: dg.RunConfig, instance: dg.DagsterIn
         tags={"started_by": "command line", ".dagster/repository": f"__repository__@{LOCATION_NAME}"},
     )
     if not result.success:
-        raise ClaimbaseError(_failure_message(result))
+        raise ClaimbaseError(_failure_message(result, command(home, "ui")))
     metadata = result.asset_materializations_for_node("warehouse")[0].metadata
     return RunResult(bool(metadata["is_new"].value), str(held.value) if (held := metadata.get("held back")) else None)
 
 
-def _failure_message(result: dg.ExecuteInProcessResult) -> str:
+def _failure_message(result: dg.ExecuteInProcessResult, ui: str) -> str:
     for check in result.get_asset_check_evaluations():
         if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
             return str(check.metadata[MESSAGE].value)
@@ -91,9 +98,7 @@ def _failure_message(result: dg.ExecuteInProcessResult) -> str:
         if failure.user_failure_data:
             return str(failure.user_failure_data.description)
         if error := failure.error and (failure.error.cause or failure.error):
-            if "Interrupt" in str(error.cls_name) or QUERY_INTERRUPTED in error.message:
+            if is_interruption(error.cls_name, error.message):
                 raise KeyboardInterrupt
-            return (
-                f"The step {event.step_key} failed: {error.message.strip()}\n`claimbase ui` shows the run's full log."
-            )
-    return "The run did not finish. `claimbase ui` shows its log."
+            return f"The step {event.step_key} failed: {error.message.strip()}\n`{ui}` shows the run's full log."
+    return f"The run did not finish. `{ui}` shows its log."

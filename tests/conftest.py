@@ -9,6 +9,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--faults", type=int, default=1, help="How often to cause each fault that strikes at random.")
+    parser.addoption("--lives", type=int, default=3, help="How many lives of a home to play.")
 
 
 def pytest_collection_modifyitems(items):

@@ -5,7 +5,9 @@ import sys
 import tarfile
 import time
 from contextlib import nullcontext, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import dagster as dg
@@ -139,6 +141,12 @@ def numbered_abstracts(count):
     return [f"Method {n} is {n % 90 + 2}x faster than Heron, and gains {n}.5% on Reef." for n in range(count)]
 
 
+def clock_ahead(days):
+    """For the date of a release."""
+    clock = SimpleNamespace(now=lambda zone: datetime.now(zone) + timedelta(days=days))
+    return patch("claimbase.stages.release_draft.datetime", clock)
+
+
 def wait_for(condition, what):
     deadline = time.monotonic() + 240
     while time.monotonic() < deadline:
@@ -158,10 +166,13 @@ def cli(*arguments, **options):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)
 
 
+def history_in_memory():
+    return patch("pipelines.execute.open_instance", lambda home: home.create() and dg.DagsterInstance.ephemeral())
+
+
 def run(home, *arguments, recorded=False):
     """Keeping Dagster's history on disk doubles the time, so only a `recorded` run does."""
-    in_memory = patch("pipelines.execute.open_instance", lambda home: home.create() and dg.DagsterInstance.ephemeral())
-    with nullcontext() if recorded else in_memory:
+    with nullcontext() if recorded else history_in_memory():
         return cli("run", "--home", home.root, *arguments)
 
 

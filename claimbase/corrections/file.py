@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from claimbase.corrections.values import parse_value
-from claimbase.plumbing.disk import write_text
+from claimbase.plumbing.disk import edit_text
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from claimbase.plumbing.spreadsheets import as_text_cell, from_text_cell
 from claimbase.readers.record import UnreadableError
@@ -73,7 +73,7 @@ class CorrectionsFile:
         csv.writer(text, delimiter=self.delimiter).writerows(
             [*self.above_header, header, *(cells + [""] * (len(header) - len(cells)) for cells in rows)]
         )
-        write_text(self.path.resolve(), text.getvalue())
+        edit_text(self.path, text.getvalue())
 
     def _parse(self, text: str) -> None:
         self.delimiter = self._find_delimiter(text)

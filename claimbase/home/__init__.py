@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
-from claimbase.plumbing.disk import write_unless_present
+from claimbase.plumbing.disk import write_text, write_unless_present
 from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.plumbing.names import path_of, spelled
 from claimbase.schema.correction import HEADER
 
 SETTINGS_NAME = "claimbase.toml"
@@ -15,6 +16,9 @@ CORRECTIONS_NAME = "corrections.csv"
 HOLD_NAME = "rollback.json"
 OWN_NAMES = {SETTINGS_NAME, ALIASES_NAME, CORRECTIONS_NAME, HOLD_NAME}
 OWN_NAMES |= {"releases", "current", "expectations", "cache", "dagster"}
+_MARKER_NAME = ".claimbase-home"
+_SIGNS_OF_A_HOME = (_MARKER_NAME, "releases/*/claimbase.duckdb", "current/claimbase.duckdb", "dagster/.setup-lock")
+"""A home of format 1 has no marker."""
 SAMPLE = "sample:invented-abstracts.jsonl"
 """The packaged sample's name in the `file` column, the same wherever claimbase is installed."""
 
@@ -29,7 +33,15 @@ class Home:
 
     @classmethod
     def at(cls, folder: str | Path | None = None) -> "Home":
-        return cls(Path(folder or os.environ.get("CLAIMBASE_HOME") or "claimbase-data").expanduser().resolve())
+        name = folder or os.environ.get("CLAIMBASE_HOME") or "claimbase-data"
+        try:
+            root = Path(name).expanduser().resolve()
+        except RuntimeError as error:
+            cause = "there is no such user" if str(name).startswith("~") else "its links form a loop"
+            raise ClaimbaseError(f"Cannot use {name} as a home: {cause}.") from error
+        if spelled(root) != str(root):
+            raise ClaimbaseError(f"Cannot use {spelled(root)} as a home: its path is not valid UTF-8.")
+        return cls(root)
 
     @property
     def settings_file(self) -> Path:
@@ -81,6 +93,7 @@ class Home:
     def create(self) -> "Home":
         """Makes whatever part is missing."""
         try:
+            self._claim()
             for folder in (self.inbox, self.expectations, self.releases, self.cache, self.dagster):
                 folder.mkdir(parents=True, exist_ok=True)
             if not self.settings_file.exists():
@@ -91,6 +104,29 @@ class Home:
         except OSError as error:
             raise ClaimbaseError(f"Cannot use {self.root} as a home: {error.strerror}.") from error
         return self
+
+    def _claim(self) -> None:
+        """Runs delete in the home's folders, so nobody else's may become one."""
+        if any(next(self.root.glob(sign), None) for sign in _SIGNS_OF_A_HOME):
+            return
+        written = (self.cache, self.releases, self.dagster, self.current, self.hold_file)
+        if taken := [p.name for p in written if os.path.lexists(p) and not (p.is_dir() and not any(p.iterdir()))]:
+            raise ClaimbaseError(
+                f"Cannot use {self.root} as a home: claimbase would change its {' and '.join(taken)}. "
+                f"Name a new folder, such as {self.root / 'claimbase-data'}."
+            )
+        self.root.mkdir(parents=True, exist_ok=True)
+        self.note_place()
+
+    def last_place(self) -> Path | None:
+        """Where the home was at its last run."""
+        marker = self.root / _MARKER_NAME
+        return (
+            Path(place) if marker.exists() and (place := marker.read_text("utf-8", "replace")).startswith("/") else None
+        )
+
+    def note_place(self) -> None:
+        write_text(self.root / _MARKER_NAME, str(self.root))
 
     def demand_writable(self) -> None:
         for folder in (self.root, self.releases, self.cache, self.dagster):
@@ -105,10 +141,10 @@ class Home:
         absolute = Path(os.path.abspath(path))  # noqa: PTH100
         for spelling in (absolute, absolute.parent.resolve() / absolute.name):
             if spelling.is_relative_to(self.root):
-                return str(spelling.relative_to(self.root))
-        return str(absolute)
+                return spelled(spelling.relative_to(self.root))
+        return spelled(absolute)
 
     def locate(self, label: str) -> Path:
         if label == SAMPLE:
             return Path(__file__).with_name("sample") / SAMPLE.removeprefix("sample:")
-        return self.root / Path(label).expanduser()
+        return path_of(label, self.root)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from tomlkit.exceptions import TOMLKitError
 
 from claimbase.home import Home, default_settings
-from claimbase.plumbing.disk import write_text
+from claimbase.plumbing.disk import edit_text
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from claimbase.schema.values import FieldName
 
@@ -65,6 +65,10 @@ def checked_encoding(name: str) -> str:
     return name
 
 
+def default_values() -> Settings:
+    return Settings.model_validate(tomllib.loads(default_settings()))
+
+
 def load_settings(home: Home) -> Settings:
     try:
         return Settings.model_validate(tomllib.loads(default_settings()) | _document(home).unwrap())
@@ -97,7 +101,7 @@ def update_sources(home: Home, add: Sequence[str], drop: Sequence[str]) -> None:
     if sources != saved:
         document = _document(home)
         document["sources"] = tomlkit.item(sources).multiline(bool(sources))
-        write_text(home.settings_file, tomlkit.dumps(document))
+        edit_text(home.settings_file, tomlkit.dumps(document))
 
 
 def _document(home: Home) -> tomlkit.TOMLDocument:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
+from claimbase.plumbing.errors import ClaimbaseError
+
 # Hidden files, editors' lock and backup files, and partial downloads.
 _IGNORED = [".*", "~$*", "*~", "#*#", "*.swp", "*.tmp", "*.part", "*.partial", "*.crdownload", "*.download"]
 _IGNORED += ["*.opdownload", "*.filepart", "*.aria2", "thumbs.db", "desktop.ini", "__macosx"]
@@ -32,6 +34,18 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, "utf-8")
+        sync(draft)
+
+
+def edit_text(path: Path, text: str) -> None:
+    """For a file of the user's. It keeps its permissions and any link to it, and a write-protected one is refused."""
+    path = path.resolve()
+    if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise ClaimbaseError(f"{path} is write-protected, so it is left as it is. Make it writable, and try again.")
+    with replacing(path) as draft:
+        draft.write_text(text, "utf-8")
+        if path.exists():
+            shutil.copymode(path, draft)
         sync(draft)
 
 

@@ -1,6 +1,7 @@
 """The one kind of error that users are meant to see."""
 
 import re
+import shlex
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,7 +21,8 @@ def disk_trouble(error: BaseException, home: Path) -> str | None:
     """What to tell the user, if the disk is the cause."""
     is_io_error = isinstance(error, OSError) or "disk I/O error" in str(error)
     if _NO_SPACE.search(str(error)) or (is_io_error and _is_full(home)):
-        return f"There is no space left for {home}. Free some, as with `claimbase prune`, and run again."
+        prune = f"claimbase prune --keep 1 --home {shlex.quote(str(home))}"
+        return f"There is no space left for {home}. Free some, and run again. `{prune}` removes all older releases."
     return f"Cannot write to {home}: {str(error).splitlines()[0]}" if is_io_error else None
 
 

@@ -7,6 +7,7 @@ from itertools import starmap
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
+from claimbase.plumbing.names import spelled
 from claimbase.readers import archives, limits, objects, parquet, spreadsheet, unsupported
 from claimbase.readers.columns import Columns
 from claimbase.readers.encoding import Encoding
@@ -43,11 +44,11 @@ def stream_path(
             stream = opened if opened.seekable() else io.BytesIO(opened.read())
             size = stream.seek(0, io.SEEK_END)
             for report, records in _unpack(
-                stream, file or str(path), _Source(columns or Columns(), encoding, limits.Budget(size)), 0
+                stream, file or spelled(path), _Source(columns or Columns(), encoding, limits.Budget(size)), 0
             ):
                 yield report, _reported(records, on_progress, stream, size) if on_progress else records
     except OSError as error:
-        yield _unreadable(file or str(path), f"{error.strerror}.")
+        yield _unreadable(file or spelled(path), f"{error.strerror}.")
 
 
 def read_path(path: Path, file: str | None = None, columns: Columns | None = None) -> Iterator[ParsedFile]:
@@ -149,15 +150,12 @@ def _unreadable(file: str, error: str) -> Reading:
 
 
 def _tallied(records: Iterable[Record], report: FileReport) -> Iterator[Record]:
-    broken, first_fault = 0, None
     try:
         for record in map(_checked, records):
             report.tally(record)
-            if record.reason == "malformed":
-                broken, first_fault = broken + 1, first_fault or record.detail
             yield record
-        if 0 < broken == report.count:
-            report.fail(f"no record can be read as {report.format}; {first_fault}. Mend it or export it again.")
+        if 0 < report.broken_count == report.count:
+            report.fail(f"no record can be read as {report.format}; {report.first_damage}. Mend it or export it again.")
     except UnreadableError as error:
         report.fail(str(error))
     except OSError as error:

@@ -23,11 +23,21 @@ class FileReport:
     is_damaged: bool = False
     problem_count: int = 0
     first_problems: list[str] = field(default_factory=list)
+    broken_count: int = field(default=0, kw_only=True)
+    first_damage: str | None = field(default=None, kw_only=True)
+
+    @property
+    def damage(self) -> str | None:
+        """Why only a part of the file was read."""
+        counted = f"{self.broken_count:,} of {self.count:,} records cannot be read; " if self.broken_count else ""
+        return self.first_damage and without_surrogates(f"{counted}{self.first_damage}")
 
     def tally(self, record: Record) -> None:
         self.count += 1
         self.has_abstracts |= not record.reason
-        self.is_damaged |= record.reason == "malformed" or record.problem == MAY_BE_CUT_SHORT
+        self.broken_count += record.reason == "malformed"
+        if not self.is_damaged and (record.reason == "malformed" or record.problem == MAY_BE_CUT_SHORT):
+            self.is_damaged, self.first_damage = True, record.detail
         if record.detail:
             self.problem_count += 1
             if self.problem_count <= _PROBLEMS_SHOWN:

@@ -121,5 +121,10 @@ class Claim:
     """The chance that all that confidence covers is right, and metric, baseline, benchmark and subject too."""
 
 
+MAX_CLAIMS_PER_SENTENCE = 100
+"""Each row repeats its sentence, so the output would grow with the square of an endless one."""
+AT_THE_LIMIT = (
+    f"a sentence has reached the limit of {MAX_CLAIMS_PER_SENTENCE} claims, and any further ones are left out"
+)
 PHRASES = tuple(field.name for field in fields(Claim) if field.type in (Phrase, DistantPhrase))
 DISTANT_PHRASES = tuple(field.name for field in fields(Claim) if field.type == DistantPhrase)

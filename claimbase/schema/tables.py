@@ -49,8 +49,9 @@ FILES = Table(
         Column("records", "INTEGER", "How many records the file gave, skipped ones included."),
         Column("error", "VARCHAR", "Why the file could not be read; null if it was.", nullable=True),
         Column("archive", "VARCHAR", "For a member of a zip, the zip, whose hash sha256 then is.", nullable=True),
+        Column("damage", "VARCHAR", "Why only a part of the file could be read; null if it is whole.", nullable=True),
     ),
-    preview=("file", "format", "encoding", "records", "error"),
+    preview=("file", "format", "encoding", "records", "error", "damage"),
 )
 
 _AS_READ = (
@@ -162,7 +163,7 @@ CLAIMS = Table(
         Column("corrected", "BOOLEAN", "Whether a person has changed or added the row. See the table corrections."),
         *_OF_CLAIM[_AFTER_RULE:],
     ),
-    preview=("raw_text", "role", "metric", "baseline", "benchmark", "sentence"),
+    preview=("raw_text", "kind", "value", "role", "metric", "baseline", "benchmark", "sentence"),
 )
 
 CLAIM_MATCHES = Table(

@@ -7,11 +7,12 @@ from pathlib import Path
 from claimbase.home import OWN_NAMES, SETTINGS_NAME
 from claimbase.plumbing.disk import is_ignored
 from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.plumbing.names import path_of, spelled
 from claimbase.schema import ids
 
 
 def demand_existing(names: Iterable[str]) -> list[Path]:
-    paths = {name: Path(name).expanduser() for name in names}
+    paths = {name: path_of(name) for name in names}
     if missing := [name for name, path in paths.items() if not (name and path.exists())]:
         raise ClaimbaseError(listed(f"No such file or folder: {name or repr(name)}" for name in missing))
     return list(paths.values())
@@ -29,8 +30,6 @@ def _walk(path: Path, seen: set[Path]) -> Iterator[Path]:
         return
     seen.add(real)
     if not path.is_dir():
-        if any("\udc80" <= character <= "\udcff" for character in str(path)):
-            raise ClaimbaseError(f"The name of {str(path)!a} is not valid UTF-8. Rename the file.")
         if path.is_file() or not path.exists():  # a broken link is reported later; a pipe would block
             yield path
         return
@@ -46,7 +45,7 @@ def names_in(folder: Path) -> list[str]:
     try:
         return sorted(child.name for child in folder.iterdir() if not is_ignored(child.name))
     except OSError as error:
-        raise ClaimbaseError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+        raise ClaimbaseError(f"Cannot read the folder {spelled(folder)}: {error.strerror}.") from error
 
 
 def signature_of(files: Iterable[Path]) -> str:

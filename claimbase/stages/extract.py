@@ -18,6 +18,7 @@ from claimbase.home import Home
 from claimbase.home.settings import extractor_paths
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from claimbase.schema import ids
+from claimbase.schema.claim import AT_THE_LIMIT, MAX_CLAIMS_PER_SENTENCE
 from claimbase.schema.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, CORRECTIONS, NORMALIZED_RECORDS, RECORDS
 from claimbase.stages.apply_corrections import ClaimCorrections
 from claimbase.stages.effort import Effort
@@ -25,7 +26,7 @@ from claimbase.stages.inputs import load_plan
 from claimbase.stages.read_corrections import stale_corrections
 from claimbase.stages.shard_functions import CLAIM_FIELDS, extract_shard
 from claimbase.stages.sharded import fill_cache
-from claimbase.stages.store import Staging
+from claimbase.stages.store import Staging, damage_reported
 from claimbase.workers.local import Workers
 
 _CACHED = pl.Schema({name: CLAIMS.schema[name] for name in CLAIM_FIELDS})
@@ -51,9 +52,22 @@ def build_claims(home: Home, workers: Workers) -> Effort:
     problems = stale_corrections(staging.read(CORRECTIONS))
     if problems and load_plan(staging).strict:
         raise ClaimbaseError(listed(problems))
-    for problem in listed(problems).splitlines():
+    for problem in [*listed(problems).splitlines(), *listed(full_sentences(staging)).splitlines()]:
         logger.warning("%s", problem)
     return effort
+
+
+def full_sentences(staging: Staging) -> list[str]:
+    """A message for each abstract with a sentence at the limit on claims."""
+    is_full = pl.col("len") >= MAX_CLAIMS_PER_SENTENCE
+    with damage_reported(CLAIMS):
+        rich = staging.scan(CLAIMS).group_by("record_id").len().filter(is_full).collect()["record_id"]
+        if rich.is_empty():
+            return []
+        claims = staging.scan(CLAIMS).filter(pl.col("record_id").is_in(rich.implode()))
+        full = claims.group_by("record_id", "sentence").len().filter(is_full)
+        records = staging.scan(RECORDS).join(full, on="record_id", how="semi").select("file", "ordinal").collect()
+    return [f"{file}, record {ordinal}: {AT_THE_LIMIT}." for file, ordinal in sorted(records.rows())]
 
 
 def _extract(staging: Staging, cache: ShardCache, workers: Workers, model: ModelFiles | None) -> Effort:

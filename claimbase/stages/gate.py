@@ -11,7 +11,7 @@ from claimbase.stages.graph import STAGES
 from claimbase.stages.store import Lineage, Staging
 from claimbase.warehouse.validation import UserValidation, Validation
 
-_CURE = "Materialize all assets with their checks, or use `claimbase run`."
+_CURE = "Materialize all assets with their checks."
 
 
 def demand_validations(

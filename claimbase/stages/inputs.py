@@ -1,7 +1,7 @@
-"""Which files a run reads, and whether that would shrink the dataset."""
+"""Which files a run reads."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -9,18 +9,21 @@ from pydantic import BaseModel
 
 from claimbase.cache.provenance import folder_digest
 from claimbase.home import SAMPLE, Home
+from claimbase.home.advice import command, in_the_ui
 from claimbase.home.settings import load_settings
 from claimbase.plumbing.disk import sha256_of
 from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.plumbing.names import spelled
 from claimbase.schema import ids
 from claimbase.schema.tables import RAW_FILES, RECORDS
 from claimbase.sources.discovery import demand_existing, find_files, signature_of
+from claimbase.sources.relocation import follow_home
 from claimbase.sources.suites import user_suites
 from claimbase.sources.versions import input_versions, row_settings
 from claimbase.stages.effort import Effort
 from claimbase.stages.shard_functions import warm_up
 from claimbase.stages.store import Staging
-from claimbase.warehouse.manifest import RunSettings, input_digest
+from claimbase.warehouse.manifest import RunSettings
 from claimbase.warehouse.releases import Release, current_release
 from claimbase.warehouse.rollback import Hold
 from claimbase.warehouse.upgrade import scan_table
@@ -50,6 +53,10 @@ class InputPlan(BaseModel):
     settings: RunSettings
     signature: str
     is_sample: bool
+    missing_sources: list[str] = []
+    """Saved sources that are not there. They stay saved, since their disk may come back."""
+    arguments: list[str] = []
+    """Those of `claimbase run` that a second try needs again."""
 
 
 def build_raw_files(
@@ -64,6 +71,7 @@ def build_raw_files(
 ) -> Effort:
     """Stages `raw_files`, and the plan beside it. Every run hashes every file: a time stamp proves nothing."""
     staging = Staging.of(home)
+    follow_home(home)
     user_suites(home)  # one that is misnamed is better refused now than after the extraction
     files, plan = choose_inputs(home, paths, replace=replace, allow_removed=allow_removed, strict=strict, force=force)
     if plan.is_sample:
@@ -83,16 +91,13 @@ def choose_inputs(
     """The `raw_files` table: the inbox, the saved sources and `paths`."""
     saved = [home.label(home.locate(source)) for source in load_settings(home).sources]
     given = [home.label(path) for path in demand_existing(paths)]
-    gone = [source for source in saved if not home.locate(source).exists()]
-    if gone and not (replace or allow_removed):
-        raise removal_error(f"A saved source is gone: {source}" for source in gone)
-    dropped = [source for source in (saved if replace else gone) if source not in given]
+    dropped = [source for source in saved if replace and source not in given]
     sources = [source for source in [*saved, *given] if source not in dropped]
     found = find_files([home.inbox, *map(home.locate, sources)])
     files = [home.label(path) for path in found]
 
     release = current_release(home)
-    before = release.manifest.inputs if release and not release.manifest.is_sample else []
+    before = release.manifest.input_hashes if release and not release.manifest.is_sample else {}
     is_sample = not (files or saved or given or before)
     if is_sample:
         files = [SAMPLE]
@@ -100,27 +105,36 @@ def choose_inputs(
         raise ClaimbaseError(f"There is no file to read in {', '.join([str(home.inbox), *sources])}.")
     signature, settings = _sources_signature(home, found), _run_settings(home)
     rows = [(file, sha256_of(home.locate(file))) for file in sorted(files)]
+    gone = [source for source in sources if not home.locate(source).exists()]
+    renamed = [source for source in gone if _is_renamed(source, before, dict(rows))]
 
     # Input that a rollback holds back is not published, and so shrinks nothing.
-    is_guarded = not allow_removed and (force or not Hold.of(home).repeated_by(input_digest(rows, settings)))
-    if is_guarded:
-        present = {path.resolve() for path in found}
-        on_disk = dict.fromkeys(known.archive or known.file for known in before if not known.error)
-        lost = [file for file in on_disk if home.locate(file).resolve() not in present]
-        if lost := [file for file in lost if not replace or home.locate(file).is_relative_to(home.inbox)]:
-            raise removal_error(f"A file of the current release is no longer among the sources: {f}" for f in lost)
-
+    is_guarded = not allow_removed and (force or not Hold.of(home).holding(rows, settings))
+    kept = [home.inbox, *map(home.locate, sources)]
+    protected = [
+        known
+        for known in (_protected(release) if release and before and is_guarded else [])
+        if not replace or any(map(home.locate(known.file).is_relative_to, kept))
+    ]
     plan = InputPlan(
         add_sources=[source for source in given if not home.locate(source).is_relative_to(home.inbox)],
-        drop_sources=dropped,
-        protected=_protected(release, set(files)) if release and before and is_guarded else [],
+        drop_sources=[*dropped, *renamed],
+        protected=protected,
         strict=strict,
         force=force,
         settings=settings,
         signature=signature,
         is_sample=is_sample,
+        missing_sources=[source for source in gone if source not in renamed],
+        arguments=[*["--replace"] * replace, *["--force"] * force, *(spelled(home.locate(path)) for path in given)],
     )
     return pl.DataFrame(rows, RAW_FILES.schema, orient="row"), plan
+
+
+def _is_renamed(source: str, before: dict[str, str | None], now: dict[str, str | None]) -> bool:
+    """Whether all that the current release has from this source is in the input under new names."""
+    had = {sha256 for file, sha256 in before.items() if Path(file).is_relative_to(source)}
+    return bool(had) and had <= {sha256 for file, sha256 in now.items() if file not in before}
 
 
 def _run_settings(home: Home) -> RunSettings:
@@ -133,16 +147,16 @@ def _run_settings(home: Home) -> RunSettings:
     )
 
 
-def _protected(release: Release, files: set[str]) -> list[ProtectedFile]:
+def _protected(release: Release) -> list[ProtectedFile]:
     try:
         records = scan_table(release.folder, RECORDS)
         useful = set(records.filter(pl.col("outcome") != "skipped").select("file").unique().collect()["file"])
     except (OSError, pl.exceptions.PolarsError):  # a damaged release must not stop the run that replaces it
-        useful = set()
+        useful = {known.file for known in release.manifest.inputs}
     return [
         ProtectedFile(file=known.file, records=known.records, has_abstracts=known.file in useful)
         for known in release.manifest.inputs
-        if known.records and (known.archive or known.file) in files
+        if known.records
     ]
 
 
@@ -167,5 +181,9 @@ def load_plan(staging: Staging) -> InputPlan:
     return plan
 
 
-def removal_error(losses: Iterable[str]) -> ClaimbaseError:
-    return ClaimbaseError(f"{listed(losses)}\nPut it back, or run `claimbase run --allow-removed` to go on without it.")
+def removal_error(
+    losses: Iterable[str], home: Home | None = None, arguments: Sequence[str] = (), step: str = "raw_files"
+) -> ClaimbaseError:
+    again = command(home or Home.at(), "run", "--allow-removed", *arguments)
+    cure = f"Put it back, or go on without it: {again}"
+    return ClaimbaseError(f"{listed(losses)}\n{cure}\n{in_the_ui(step, 'allow_removed')}")

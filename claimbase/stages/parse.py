@@ -8,12 +8,13 @@ import polars as pl
 from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from claimbase.plumbing.progress import Progress
-from claimbase.readers.report import FileReport
 from claimbase.schema.tables import FILES, PARSED_RECORDS, RAW_FILES
 from claimbase.stages.effort import Effort
-from claimbase.stages.inputs import InputPlan, ProtectedFile, load_plan, removal_error
+from claimbase.stages.inputs import InputPlan, load_plan, removal_error
+from claimbase.stages.losses import find_losses
 from claimbase.stages.parsed_files import CachedFile, FileCache
 from claimbase.stages.store import Staging
+from claimbase.warehouse.releases import current_release
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def build_records(home: Home) -> Effort:
         files.append(cache.get(file, sha256))
         progress.advance(1)
     table = _files_table(files)
-    _check([report for file in files for report in file.reports], unreadable_files(table), load_plan(staging))
+    _check(home, files, table, load_plan(staging))
     is_rebuilt = not (is_fresh and table.equals(staging.read(FILES)))
     if is_rebuilt:
         staging.write(PARSED_RECORDS, _records(files), settings=cache.settings)
@@ -43,9 +44,21 @@ def unreadable_files(files: pl.DataFrame) -> list[str]:
     return [f"Cannot read {file}: {error}" for file, error in files.select("file", "error").rows() if error]
 
 
+def input_problems(files: pl.DataFrame, plan: InputPlan) -> list[str]:
+    """A message for each file or saved source that has not given all that it should."""
+    partly = [
+        f"{file} was read only in part: {damage}" for file, damage in files.select("file", "damage").rows() if damage
+    ]
+    return [*map(_missing, plan.missing_sources), *unreadable_files(files), *partly]
+
+
+def _missing(source: str) -> str:
+    return f"A saved source is gone: {source}. It is read again when it is back; `sources` in claimbase.toml lists it."
+
+
 def _files_table(files: list[CachedFile]) -> pl.DataFrame:
     rows = [
-        (part.file, file.sha256, part.format, part.encoding, part.count, part.error, archive)
+        (part.file, file.sha256, part.format, part.encoding, part.count, part.error, archive, part.damage)
         for file in files
         for part in file.reports
         for archive in [None if part.file == file.file else file.file]
@@ -53,36 +66,27 @@ def _files_table(files: list[CachedFile]) -> pl.DataFrame:
     return pl.DataFrame(rows, FILES.schema, orient="row")
 
 
-def _check(reports: list[FileReport], errors: list[str], plan: InputPlan) -> None:
+def _check(home: Home, files: list[CachedFile], table: pl.DataFrame, plan: InputPlan) -> None:
     """Warns, and refuses what would shrink the dataset."""
-    protected = {known.file: known for known in plan.protected}
-    losses = []
+    reports, errors = [report for file in files for report in file.reports], unreadable_files(table)
     for report in reports:
         for warning in report.warnings():
             logger.warning("%s: %s", report.file, warning)
-        if (known := protected.pop(report.file, None)) and (loss := _loss(known, report)):
-            losses.append(loss)
-    if losses := losses + [f"no longer to be found in its zip: {file}" for file in protected]:
-        for error in errors if protected else []:  # the zip itself may be the cause
-            logger.warning("%s", error)
-        raise removal_error(f"A file of the current release is {loss}" for loss in losses)
-    if errors and (plan.strict or not any(report.has_abstracts for report in reports)):
+    for source in plan.missing_sources:
+        logger.warning("%s", _missing(source))
+    if (
+        plan.protected
+        and (release := current_release(home))
+        and (losses := list(find_losses(release, plan.protected, files)))
+    ):
+        raise removal_error(losses, home, plan.arguments)
+    if errors and not any(report.has_abstracts for report in reports):
         raise ClaimbaseError(listed(errors))
+    broken = [f"{report.file} was read only in part: {report.damage}" for report in reports if report.broken_count]
+    if plan.strict and (errors or broken):
+        raise ClaimbaseError(listed([*errors, *broken]))
     for error in errors:
         logger.warning("%s", error)
-
-
-def _loss(known: ProtectedFile, report: FileReport) -> str | None:
-    """A sound file may lose records: that is an edit."""
-    if report.error:
-        return f"now unreadable: {report.file}: {report.error}"
-    if not report.count:
-        return f"now empty: {report.file}"
-    if known.has_abstracts and not report.has_abstracts:
-        return f"now without abstracts: {report.file}"
-    if report.is_damaged and report.count < known.records:
-        return f"now damaged: {report.file} has {report.count:,} records, and had {known.records:,}"
-    return None
 
 
 def _records(files: list[CachedFile]) -> Iterator[pl.DataFrame]:

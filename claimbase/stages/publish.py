@@ -16,8 +16,8 @@ from claimbase.stages.inputs import load_plan, with_corrections
 from claimbase.stages.read_corrections import corrections_sha256
 from claimbase.stages.release_draft import Draft
 from claimbase.stages.store import Staging
-from claimbase.warehouse.manifest import input_digest, tables_digest
-from claimbase.warehouse.releases import Release, current_release, make_current
+from claimbase.warehouse.manifest import content_digest, input_digest, tables_digest
+from claimbase.warehouse.releases import Release, all_releases, current_release, make_current
 from claimbase.warehouse.retention import all_but_newest, remove_leftovers, remove_releases
 from claimbase.warehouse.rollback import Hold, lift_hold
 
@@ -41,8 +41,11 @@ def publish(home: Home) -> Publication:
     plan, corrections = load_plan(staging), corrections_sha256(staging)
     settings = plan.settings.model_copy(update={"corrections_sha256": corrections})
     files = {staging.path(table).name: sha256[table.name] for table in PUBLISHED}
-    source = input_digest(staging.read(RAW_FILES).rows(), settings)
-    held = Hold.of(home).repeated_by(source, tables_digest(files))
+    inputs, hold = staging.read(RAW_FILES).rows(), Hold.of(home)
+    source = content_digest(inputs, settings)
+    # Input that differs from the current release's in its names alone is not what was rolled back.
+    held = hold.holding(inputs, settings) if not previous or previous.manifest.content_digest != source else None
+    held = held or hold.repeated_by(input_digest(inputs, settings), tables_digest(files))
     form = ids.digest(repr((__version__, STAGES["warehouse"].code_version, PUBLISHED, [v.code for v in validations])))
 
     if previous and _holds_the_same(previous, files, form):
@@ -54,7 +57,7 @@ def publish(home: Home) -> Publication:
     else:
         remove_leftovers(home)
         try:
-            draft = Draft(home.releases / ".draft", previous)
+            draft = Draft(home.releases / ".draft", previous, all_releases(home))
             manifest = draft.fill(staging, files, validations, settings, is_sample=plan.is_sample, form=form)
             # Sources first: were the run to die from here on, the next one would only publish again.
             update_sources(home, plan.add_sources, plan.drop_sources)
@@ -81,5 +84,5 @@ def _holds_the_same(release: Release, files: dict[str, str | None], form: str) -
 
 
 def _has_other_input(release: Release, source: str, files: dict[str, str | None]) -> bool:
-    """A release that only an upgrade or a suite has made new does not end a rollback."""
-    return release.manifest.input_digest != source and release.manifest.tables_digest != tables_digest(files)
+    """A release that only an upgrade, a suite or a renaming has made new does not end a rollback."""
+    return release.manifest.content_digest != source and release.manifest.tables_digest != tables_digest(files)

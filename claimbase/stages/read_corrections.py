@@ -26,7 +26,8 @@ def build_parsed_corrections(home: Home, *, allow_removed: bool = False) -> Effo
     staging, release = Staging.of(home), current_release(home)
     file = CorrectionsFile.read(home.corrections_file, load_settings(home).encoding)
     if file.is_blank and not allow_removed and release and (count := release.manifest.counts.get(CORRECTIONS.name)):
-        raise removal_error([f"{file.path} is gone or blank, but the current release has {count:,} of its rows."])
+        loss = f"{file.path} is gone or blank, but the current release has {count:,} of its rows."
+        raise removal_error([loss], home, step="corrections")
     rows = pl.DataFrame(list(map(asdict, file.corrections)), PARSED_CORRECTIONS.schema)
     is_fresh = staging.is_done("corrections") and rows.equals(staging.read(PARSED_CORRECTIONS))
     if not is_fresh:

@@ -3,9 +3,10 @@
 import json
 import logging
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
@@ -24,7 +25,7 @@ from claimbase.warehouse.datapackage import DATAPACKAGE_NAME, describe
 from claimbase.warehouse.diff import Diff, compare_releases
 from claimbase.warehouse.drift import drift_warnings
 from claimbase.warehouse.manifest import FORMAT_VERSION, MANIFEST_NAME, Code, InputFile, Manifest, RunSettings
-from claimbase.warehouse.releases import DATABASE_NAME, Release
+from claimbase.warehouse.releases import DATABASE_NAME, Release, line_of
 from claimbase.warehouse.validation import UserValidation, Validation
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,8 @@ logger = logging.getLogger(__name__)
 class Draft:
     folder: Path
     previous: Release | None
+    others: Sequence[Release] = ()
+    """All that the home has."""
 
     def fill(
         self,
@@ -92,8 +95,6 @@ class Draft:
     def _manifest(self, tables: dict[str, str | None], settings: RunSettings, *, is_sample: bool) -> Manifest:
         rows = {table: pl.scan_parquet(self.folder / f"{table.name}.parquet", glob=False) for table in PUBLISHED}
         created = datetime.now(UTC)
-        if self.previous:  # releases are ordered by this, and a clock may be set back
-            created = max(created, self.previous.manifest.created + timedelta(microseconds=1))
         return Manifest(
             format_version=FORMAT_VERSION,
             id=f"r{created:%Y%m%d-%H%M%S}-{ids.digest(f'{created}{tables}')[:6]}",
@@ -107,6 +108,8 @@ class Draft:
             counts={table.name: height_of(rows[table]) for table in PUBLISHED},
             papers=height_of(rows[ABSTRACTS].filter("is_primary")),
             sha256=tables,
+            number=1 + max((other.manifest.number for other in self.others), default=0),
+            ancestors=[other.id for other in line_of(self.previous, self.others)] if self.previous else [],
         )
 
     def _write_json(self, name: str, content: object) -> None:

@@ -1,5 +1,6 @@
 """manifest.json: what a release was made from, and what it holds."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
@@ -9,6 +10,7 @@ from claimbase.schema import ids
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
+_OF_NOTHING = hashlib.sha256().hexdigest()
 
 
 class InputFile(BaseModel):
@@ -17,6 +19,7 @@ class InputFile(BaseModel):
     records: int
     error: str | None
     archive: str | None = None
+    damage: str | None = None
 
 
 class RunSettings(BaseModel):
@@ -65,6 +68,14 @@ class Manifest(BaseModel):
     """Of each other file of the release, by name."""
     form: str | None = None
     """Stands for all that it holds besides the rows: the views, the descriptions, the report's code and the suites."""
+    number: int = 0
+    """Higher than that of every release that the home had then. A clock may be wrong."""
+    ancestors: list[str] | None = None
+    """`previous`, the one that this replaced, and so on, as far as the home still had them."""
+
+    @property
+    def order(self) -> tuple[int, datetime]:
+        return self.number, self.created
 
     @property
     def input_hashes(self) -> dict[str, str | None]:
@@ -74,6 +85,10 @@ class Manifest(BaseModel):
     @property
     def input_digest(self) -> str:
         return input_digest(self.input_hashes.items(), self.settings)
+
+    @property
+    def content_digest(self) -> str:
+        return content_digest(self.input_hashes.items(), self.settings)
 
     @property
     def tables_digest(self) -> str:
@@ -93,6 +108,11 @@ class Manifest(BaseModel):
 
 def input_digest(files: Iterable[tuple[str, str | None]], settings: RunSettings | None) -> str:
     return ids.digest(repr((sorted(files), settings and settings.model_dump_json(exclude_defaults=True))))
+
+
+def content_digest(files: Iterable[tuple[str, str | None]], settings: RunSettings | None) -> str:
+    """Unlike `input_digest`, it stays the same when a file is renamed or copied, or an empty one comes or goes."""
+    return input_digest({("", sha256) for _, sha256 in files if sha256 not in (None, _OF_NOTHING)}, settings)
 
 
 def tables_digest(sha256: dict[str, str | None]) -> str:

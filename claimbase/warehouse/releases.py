@@ -1,17 +1,20 @@
 """Published releases, and the `current` link."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from claimbase.home import Home
+from claimbase.home.advice import command
 from claimbase.plumbing.disk import replacing, sha256_of, sync
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse.manifest import FORMAT_VERSION, MANIFEST_NAME, Manifest
 
 DATABASE_NAME = "claimbase.duckdb"
 REPORT_NAME = "report.html"
+_SHORTEST_NAME = 6
 
 
 class DamagedReleaseError(ClaimbaseError):
@@ -61,7 +64,7 @@ def current_release(home: Home) -> Release | None:
         return Release.load(home.current.resolve())
     except DamagedReleaseError as error:
         raise DamagedReleaseError(
-            f"{home.current} does not lead to a release: {error} `claimbase run` mends that."
+            f"{home.current} does not lead to a release: {error} `{command(home, 'run')}` mends that."
         ) from error
 
 
@@ -69,8 +72,10 @@ def demand_current(home: Home) -> Release:
     if release := current_release(home):
         return release
     if all_releases(home):
-        raise ClaimbaseError(f"The link {home.current} is missing. `claimbase run` mends that.")
-    raise ClaimbaseError(f"{home.root} has no release yet. Publish one with `claimbase run`, or name a --home.")
+        raise ClaimbaseError(f"The link {home.current} is missing. `{command(home, 'run')}` mends that.")
+    raise ClaimbaseError(
+        f"{home.root} has no release yet. Publish one with `{command(home, 'run')}`, or name a --home."
+    )
 
 
 def is_current(home: Home, folder: Path) -> bool:
@@ -87,7 +92,7 @@ def all_releases(home: Home) -> list[Release]:
     for folder in release_folders(home):
         with suppress(DamagedReleaseError):
             releases.append(Release.load(folder))
-    return sorted(releases, key=lambda release: release.manifest.created)
+    return sorted(releases, key=lambda release: release.manifest.order)
 
 
 def demand_known_format(home: Home) -> None:
@@ -98,13 +103,16 @@ def demand_known_format(home: Home) -> None:
 
 
 def find_folder(home: Home, name: str) -> Path:
-    """By a release's id, its path, or as much of the id's start or end as tells it from the others."""
+    """By a release's id, its path, or at least six characters of the id's start or end."""
     if (name := Path(name).name) == "current":
         return demand_current(home).folder
-    found = [f for f in release_folders(home) if name and (f.name.startswith(name) or f.name.endswith(name))]
+    cure = f"`{command(home, 'releases')}` lists them."
+    if len(name) < _SHORTEST_NAME:
+        raise ClaimbaseError(f"{name!r} is too short for a release. Give its id, or the last six characters. {cure}")
+    found = [folder for folder in release_folders(home) if folder.name.startswith(name) or folder.name.endswith(name)]
     if len(found) != 1:
         problem = f"{len(found)} releases that match" if found else "no release"
-        raise ClaimbaseError(f"{home.root} has {problem} {name!r}. `claimbase releases` lists them.")
+        raise ClaimbaseError(f"{home.root} has {problem} {name!r}. {cure}")
     return found[0]
 
 
@@ -112,12 +120,23 @@ def find_release(home: Home, name: str) -> Release:
     return Release.load(find_folder(home, name))
 
 
+def line_of(release: Release, releases: Sequence[Release]) -> list[Release]:
+    """The release, the one that it replaced, and so on. The rest of `releases` were rolled back, or came later."""
+    by_id, line = {other.id: other for other in releases}, [release]
+    while (last := line[-1].manifest).ancestors is None:
+        # Format 1 names only the one before. If that was removed, the next older one stands in.
+        older = [other for other in releases if other.manifest.order < last.order]
+        if not (last.previous and older):
+            return line
+        line.append(next((other for other in older if other.id == last.previous), older[-1]))
+    return [*line, *(by_id[name] for name in last.ancestors if name in by_id)]
+
+
 def release_before(home: Home, release: Release) -> Release:
-    """The one that it replaced or, if that was removed, the next older one."""
-    older = [other for other in all_releases(home) if other.manifest.created < release.manifest.created]
-    if not older:
-        raise ClaimbaseError(f"{home.root} has no release before {release.id}.")
-    return next((other for other in older if other.id == release.manifest.previous), older[-1])
+    """The one that it replaced or, if that was removed, the one before that."""
+    if before := line_of(release, all_releases(home))[1:]:
+        return before[0]
+    raise ClaimbaseError(f"{home.root} has no release before {release.id}.")
 
 
 def make_current(home: Home, release: Release) -> None:

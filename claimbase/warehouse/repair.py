@@ -8,7 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from claimbase.home import Home
-from claimbase.warehouse.releases import DamagedReleaseError, Release, all_releases, current_release, make_current
+from claimbase.warehouse.releases import (
+    DamagedReleaseError,
+    Release,
+    all_releases,
+    current_release,
+    line_of,
+    make_current,
+)
 from claimbase.warehouse.retention import remove_leftovers
 from claimbase.warehouse.rollback import Hold
 
@@ -38,9 +45,10 @@ def mend_current(home: Home) -> None:
     if found and not home.current.is_symlink() and not (home.releases / found.id).exists():
         home.current.rename(home.releases / found.id)
     held = Hold.of(home).ids
-    # The one that was current, else the newest that was not rolled back.
-    ranked = sorted(all_releases(home), key=lambda r: (bool(found and r.id == found.id), r.id not in held))
-    release = next((release for release in reversed(ranked) if release.is_intact()), None)
+    # The one that was current, else the newest that was not rolled back; if that is damaged, those that it replaced.
+    releases = all_releases(home)
+    ranked = sorted(releases, key=lambda r: (bool(found and r.id == found.id), r.id not in held))[::-1]
+    release = next((r for r in [*(line_of(ranked[0], releases) if ranked else []), *ranked] if r.is_intact()), None)
     if home.current.is_symlink():
         home.current.unlink()
     elif release and home.current.exists():

@@ -6,12 +6,20 @@ from pathlib import Path
 
 from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError
-from claimbase.warehouse.releases import all_releases, is_current
+from claimbase.warehouse.releases import all_releases, is_current, line_of
+from claimbase.warehouse.rollback import Hold
 
 
 def all_but_newest(home: Home, count: int) -> list[Path]:
-    """The folders of the releases that are neither among the newest nor current."""
-    return [release.folder for release in all_releases(home)[:-count] if not is_current(home, release.folder)]
+    """The folders to remove. The current release and those that it replaced stay before any that was rolled back.
+
+    While a rollback holds, the newest stay too, so that it can be undone.
+    """
+    releases, held = all_releases(home), Hold.of(home).ids
+    line = [one.id for current in releases if is_current(home, current.folder) for one in line_of(current, releases)]
+    ranked = list(dict.fromkeys([*line, *(release.id for release in reversed(releases))]))
+    kept = {*ranked[:count], *held.intersection(release.id for release in releases[-count:])}
+    return [release.folder for release in releases if release.id not in kept]
 
 
 def remove_releases(home: Home, folders: Sequence[Path]) -> None:

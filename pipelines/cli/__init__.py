@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -17,10 +18,20 @@ from claimbase.warehouse.views import VIEWS
 from pipelines.cli.correct import correct
 from pipelines.cli.options import format_option, home_option, workers_option
 from pipelines.cli.releases import diff, prune, releases, report, rollback
-from pipelines.cli.terminal import log_to_stderr, never_lose_ctrl_c, printable, write_any_character
+from pipelines.cli.terminal import (
+    log_to_stderr,
+    never_lose_ctrl_c,
+    printable,
+    replace_closed_streams,
+    write_any_character,
+)
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        replace_closed_streams()
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> object:
         log_to_stderr()
         write_any_character()
@@ -51,7 +62,7 @@ for command in (correct, diff, prune, releases, report, rollback):
 @main.command(short_help="Build and publish the dataset.")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option("--replace", is_flag=True, help="Drop the saved sources first.")
-@click.option("--allow-removed", is_flag=True, help="Accept that a file of the current release is gone or unreadable.")
+@click.option("--allow-removed", is_flag=True, help="Accept that abstracts of the current release are gone.")
 @click.option("--strict", is_flag=True, help="Fail if any file cannot be read or any correction is stale.")
 @click.option("--force", is_flag=True, help="Publish even the input of a release that was rolled back.")
 @workers_option
@@ -81,6 +92,7 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
 @main.command(
     short_help="Query the current release.",
     epilog=f"Tables: {', '.join(t.name for t in PUBLISHED)}. Views: {', '.join(view.name for view in VIEWS)}.",
+    context_settings={"ignore_unknown_options": True},  # a query may open with a comment
 )
 @click.argument("query")
 @format_option
@@ -90,6 +102,8 @@ def sql(query: str, format_name: str, home: Home) -> None:
     from claimbase.warehouse.query import connect, rows_of
     from pipelines.cli.formats import PRINTERS
 
+    if re.fullmatch(r"-\S*", query):
+        raise click.NoSuchOption(query)
     if not query.strip("; \n\t"):
         raise click.UsageError("QUERY is empty.")
     with connect(home) as connection:

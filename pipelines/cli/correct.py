@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from claimbase.home import Home
+from claimbase.home.advice import command
 from claimbase.plumbing.errors import ClaimbaseError
 from pipelines.cli.options import home_option
 from pipelines.cli.terminal import one_line, printable, well_formed
@@ -69,7 +70,9 @@ def correct(
             _print_change(recorder.add(target, _clean(add), occurrence, values, reason))
         else:
             _print_change(recorder.drop(target, reason) if drop else recorder.set(target, values, reason))
-    logger.info("Saved %s. The next run publishes it: `claimbase run`, or the sensor.", home.corrections_file)
+    logger.info(
+        "Saved %s. The next run publishes it: `%s`, or the sensor.", home.corrections_file, command(home, "run")
+    )
     if home.hold_file.exists():
         logger.warning("That ends the rollback: take out any input that it holds back, or it is published too.")
 

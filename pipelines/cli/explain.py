@@ -1,7 +1,6 @@
 """`claimbase explain`."""
 
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -12,7 +11,7 @@ from claimbase.home import Home
 from claimbase.home.settings import extractor_paths
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema.claim import PHRASES
-from pipelines.cli.terminal import printable, well_formed
+from pipelines.cli.terminal import printable, standard_input, well_formed
 
 _CLAIM_ID = re.compile(r"c[0-9a-f]{20}")
 _STORED = """
@@ -26,7 +25,7 @@ _REASONS = "SELECT reason FROM corrections WHERE applied_to = ? GROUP BY ALL ORD
 def print_explanation(text: str, home: Home) -> None:
     extractor = Extractor.load(**extractor_paths(home))
     if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        text = standard_input().decode("utf-8-sig", "replace")
     if _CLAIM_ID.fullmatch(text.strip()):
         blocks = _of_stored_claim(text.strip(), home, extractor)
     else:

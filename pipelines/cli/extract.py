@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,13 +15,15 @@ from claimbase.extraction.model.runtime import ModelFiles
 from claimbase.extraction.names.aliases import Aliases, load_aliases
 from claimbase.extraction.names.keys import keys_of
 from claimbase.plumbing.errors import ClaimbaseError, listed
+from claimbase.plumbing.names import path_of
 from claimbase.plumbing.progress import Progress
 from claimbase.readers.columns import Columns
 from claimbase.readers.fields import FIELDS
+from claimbase.schema.claim import AT_THE_LIMIT, MAX_CLAIMS_PER_SENTENCE
 from claimbase.sources.discovery import demand_existing, find_files
 from claimbase.stages.shard_functions import CLAIM_FIELDS, extract_raw_shard
 from claimbase.workers import Workers
-from pipelines.cli.terminal import printable
+from pipelines.cli.terminal import printable, standard_input
 
 logger = logging.getLogger("claimbase.extract")
 _COLUMNS = ("source_id", *CLAIM_FIELDS)
@@ -51,8 +54,11 @@ def print_claims(
     problems: list[str] = []
     with Workers(worker_count) as workers:
         for rows in workers.map(extract_raw_shard, _texts(_files(paths, columns, encoding), problems), files):
-            claims = (dict(zip(_COLUMNS, row, strict=True)) for row in rows if row[1])
+            claims = [dict(zip(_COLUMNS, row, strict=True)) for row in rows if row[1]]
             sys.stdout.write("".join(_line(claim, names) for claim in claims))
+            for (source_id, _), count in Counter((c["source_id"], c["sentence"]) for c in claims).items():
+                if count >= MAX_CLAIMS_PER_SENTENCE:
+                    logger.warning("%s: %s", source_id, AT_THE_LIMIT)
     if problems:
         raise ClaimbaseError(listed(problems))
 
@@ -77,9 +83,9 @@ def _texts(files: Iterator[readers.Reading], problems: list[str]) -> Iterator[tu
 def _files(paths: Sequence[str], columns: Columns, encoding: str) -> Iterator[readers.Reading]:
     for name in paths:
         if name == "-":
-            parts = readers.read_stream(io.BytesIO(sys.stdin.buffer.read()), "stdin", columns, encoding)
+            parts = readers.read_stream(io.BytesIO(standard_input()), "stdin", columns, encoding)
             yield from ((part, iter(part.records)) for part in parts)
             continue
-        path = Path(name).expanduser()
+        path = path_of(name)
         for file in find_files([path]) if path.is_dir() else [path]:
             yield from readers.stream_path(file, None, columns, Progress(f"records of {file}").advance, encoding)

@@ -7,7 +7,8 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import count, islice
+from types import SimpleNamespace
 
 from rich import box
 from rich.console import Console
@@ -39,14 +40,18 @@ def print_table(columns: list[str], rows: Rows, *, width: int | None = None) -> 
 
 
 def print_csv(columns: list[str], rows: Rows) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    # Before Python 3.13, a cell is quoted only for the line ends that the writer itself uses.
+    writer = csv.writer(SimpleNamespace(write=lambda line: sys.stdout.write(line.removesuffix("\r\n") + "\n")))
     writer.writerow(map(_spreadsheet_cell, columns))
     writer.writerows(map(_spreadsheet_cell, row) for row in rows)
 
 
 def print_jsonl(columns: list[str], rows: Rows) -> None:
     # A join often gives two columns one name, and JSON readers keep only the last.
-    keys = [f"{name}_{n}" if (n := columns[:index].count(name)) else name for index, name in enumerate(columns)]
+    keys: list[str] = []
+    for name in columns:
+        numbered = (key for n in count(1) if (key := f"{name}_{n}") not in (*columns, *keys))
+        keys.append(next(numbered) if name in keys else name)
     for row in rows:
         print(printable(json.dumps(_json_value(dict(zip(keys, row, strict=True))), ensure_ascii=False, default=str)))
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import click
 
 from claimbase.home import Home
+from claimbase.home.advice import command
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from pipelines.cli.options import format_option, home_option
 from pipelines.cli.terminal import printable
@@ -25,7 +26,7 @@ def report(should_open: bool, home: Home) -> None:
 
     path = demand_current(home).folder / REPORT_NAME
     if not path.is_file():
-        raise ClaimbaseError(f"{path} is missing. `claimbase run` publishes a release that has one.")
+        raise ClaimbaseError(f"{path} is missing. `{command(home, 'run')}` publishes a release that has one.")
     print(printable(str(path)), flush=True)
     if should_open and not webbrowser.open(path.as_uri()):
         raise ClaimbaseError("No browser could be started. Open that file in one.")
@@ -36,20 +37,20 @@ def report(should_open: bool, home: Home) -> None:
 @home_option
 def releases(format_name: str, home: Home) -> None:
     """List the home's releases, the oldest first. Other commands take an id, or its last six characters."""
-    from claimbase.warehouse.releases import all_releases, demand_current, is_current, release_folders
-    from claimbase.warehouse.rollback import Hold
+    from claimbase.warehouse.releases import all_releases, demand_current, is_current, line_of, release_folders
     from pipelines.cli.formats import PRINTERS
 
-    found, held, rows = all_releases(home), Hold.of(home).ids, []
+    found, rows = all_releases(home), []
+    line = {one.id for current in found if is_current(home, current.folder) for one in line_of(current, found)}
     for folder in sorted(set(release_folders(home)).difference(release.folder for release in found)):
-        logger.warning("%s has no sound manifest. `claimbase prune %s` removes it.", folder, folder.name)
+        logger.warning("%s has no sound manifest. `%s` removes it.", folder, command(home, "prune", folder.name))
     if not found:
         demand_current(home)
     for release in found:
         manifest, counts = release.manifest, release.manifest.counts
         states = {
             "current": is_current(home, release.folder),
-            "rolled back": release.id in held,
+            "rolled back": bool(line) and release.id not in line,
             "sample": manifest.is_sample,
             "drift warning": bool(manifest.warnings),
         }
@@ -72,8 +73,8 @@ def diff(old: str | None, new: str | None, format_name: str, home: Home) -> None
     from claimbase.warehouse.releases import demand_current, find_release, release_before
     from pipelines.cli.diff import print_diff
 
-    after = find_release(home, new) if new else demand_current(home)
-    print_diff(find_release(home, old) if old else release_before(home, after), after, format_name)
+    after = demand_current(home) if new is None else find_release(home, new)
+    print_diff(release_before(home, after) if old is None else find_release(home, old), after, format_name)
 
 
 @click.command(short_help="Make an earlier release the current one.")
@@ -89,22 +90,38 @@ def rollback(name: str | None, home: Home) -> None:
 
     with _changing_releases(home):
         before = demand_current(home)
-        release = find_release(home, name) if name else release_before(home, before)
+        release = release_before(home, before) if name is None else find_release(home, name)
         roll_back(home, release)
+        _tell_the_ui(home)
     print(f"The current release is {'still' if release.id == before.id else 'now'} {release.id}.")
     if before.id in Hold.of(home).ids:
         print(
             f"Runs will not publish the input of {before.id} again.\n"
-            "Any change to the files, settings or corrections ends that, so first take out what was wrong.\n"
-            f"To undo this: claimbase rollback {before.id}"
+            "Any other input, setting or correction ends that, so first take out what was wrong.\n"
+            f"To undo this: {command(home, 'rollback', before.id)}"
         )
         if differences := list(before.manifest.input_differences(release.manifest)):
             print(printable(f"How that input differs:\n{listed(f'  {line}' for line in differences)}"))
 
 
+def _tell_the_ui(home: Home) -> None:
+    if not (home.dagster / "history").exists():
+        return
+    from assets.warehouse import report_switch
+    from pipelines.instance import open_instance
+
+    try:
+        with open_instance(home) as instance:
+            report_switch(home, instance)
+    except Exception as error:  # the rollback stands, whatever state the history is in
+        logger.warning("Until the next run, the UI shows the former release: %s", error)
+
+
 @click.command(short_help="Remove old releases.")
 @click.argument("names", metavar="[ID]...", nargs=-1)
-@click.option("--keep", type=click.IntRange(1), metavar="N", help="Remove all but the N newest.")
+@click.option(
+    "--keep", type=click.IntRange(1), metavar="N", help="Keep the current release and those it replaced, N in all."
+)
 @home_option
 def prune(names: tuple[str, ...], keep: int | None, home: Home) -> None:
     """Remove these releases, or all but the newest, for good. The current release is never removed."""

@@ -1,11 +1,7 @@
 """What `claimbase run` prints when it is done."""
 
-import shlex
-import shutil
-import sys
-from pathlib import Path
-
 from claimbase.home import Home
+from claimbase.home.advice import command
 from claimbase.plumbing.errors import listed
 from claimbase.warehouse.query import connect, rows_of
 from claimbase.warehouse.releases import demand_current
@@ -28,13 +24,14 @@ _FIRST_QUERY = "SELECT title, factor, bound, baseline FROM gains WHERE family = 
 
 def print_held(home: Home, held: str) -> None:
     print(f"The rollback holds: the current release is still {demand_current(home).id}")
-    print(printable(f"This run would repeat {held}. To publish it all the same: {_command('run --force', home)}"))
+    print(printable(f"This run would repeat {held}. To publish it all the same: {command(home, 'run', '--force')}"))
 
 
 def print_summary(home: Home, *, is_new: bool) -> None:
     manifest = demand_current(home).manifest
     counts = manifest.counts
     unreadable = [f"  {file.file}: {file.error}" for file in manifest.inputs if file.error]
+    partial = [f"  {file.file}: {file.damage}" for file in manifest.inputs if file.damage]
     with connect(home) as connection:
         summary = summarize(connection)
         versions = {
@@ -43,8 +40,10 @@ def print_summary(home: Home, *, is_new: bool) -> None:
         }
         headline = "Published release" if is_new else "Nothing changed: the current release is still"
         print(f"{headline} {manifest.id}{' (invented sample)' if manifest.is_sample else ''}")
+        if unreadable or partial:
+            print(f"Warning: {len(unreadable) + len(partial):,} of {counts['files']:,} files were not read in full.")
         for name, count, parts in [
-            ("files", counts["files"], {"unreadable": len(unreadable)}),
+            ("files", counts["files"], {"unreadable": len(unreadable), "read in part": len(partial)}),
             ("records", counts["records"], {}),
             ("skipped", sum(summary.skipped.values()), summary.skipped),
             ("copies", summary.copies, {}),
@@ -54,20 +53,13 @@ def print_summary(home: Home, *, is_new: bool) -> None:
             *([("corrections", counts["corrections"], summary.corrections)] if summary.corrections else []),
         ]:
             print(f"  {name:<11}{count:>9,}  {', '.join(f'{n:,} {part}' for part, n in parts.items() if n)}".rstrip())
-        if unreadable:
-            print(printable(f"\nNot read:\n{listed(unreadable)}"))
+        for heading, lines in [("Not read", unreadable), ("Read only in part", partial)]:
+            if lines:
+                print(printable(f"\n{heading}:\n{listed(lines)}"))
         if is_new and summary.kinds:
             print()
             print_table(*rows_of(connection, _EXAMPLES), width=120)
     print("\nTry next:")
-    commands = [_command("report --open", home), f'{_command("sql", home)} "{_FIRST_QUERY}"', _command("ui", home)]
-    commands += [f"{_command('run', home)} PATH/TO/YOUR/ABSTRACTS"] if manifest.is_sample else []
+    commands = [command(home, "report", "--open"), f'{command(home, "sql")} "{_FIRST_QUERY}"', command(home, "ui")]
+    commands += [f"{command(home, 'run')} PATH/TO/YOUR/ABSTRACTS"] if manifest.is_sample else []
     print(printable("\n".join(f"  {command}" for command in commands)))
-
-
-def _command(words: str, home: Home) -> str:
-    """How the user can call us again: `make run` uses an environment that is not on the PATH."""
-    script, on_path = Path(sys.argv[0]), shutil.which("claimbase")
-    is_on_path = script.name != "claimbase" or (on_path and script.samefile(on_path))
-    option = "" if home == Home.at() else f" --home {shlex.quote(str(home.root))}"
-    return f"{'claimbase' if is_on_path else shlex.quote(sys.argv[0])} {words}{option}"

@@ -8,6 +8,8 @@ import signal
 import sys
 import threading
 
+from claimbase.plumbing.errors import ClaimbaseError
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -24,6 +26,22 @@ def well_formed(argument: str) -> str:
 def one_line(text: str) -> str:
     """For a list, in which a line break would pass for a new entry."""
     return printable(text.replace("\n", " "))
+
+
+def standard_input() -> bytes:
+    if not sys.stdin:
+        raise ClaimbaseError("Standard input is closed, so there is nothing to read for -.")
+    return sys.stdin.buffer.read()
+
+
+def replace_closed_streams() -> None:
+    """A scheduler may start us without them. The next file to be opened would take their number, and our output."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            os.set_inheritable(number, True)
+            if number:
+                setattr(sys, name, open(number, "w", encoding="utf-8", closefd=False))  # noqa: SIM115
 
 
 def write_any_character() -> None:

@@ -7,6 +7,7 @@ import socket
 import sys
 from typing import NoReturn
 
+from assets.lock import is_busy
 from claimbase.home import Home
 from claimbase.plumbing.disk import write_text
 from claimbase.plumbing.errors import ClaimbaseError
@@ -36,6 +37,7 @@ def serve(home: Home, port: int) -> NoReturn:
     environment = {"PYTHONWARNINGS": "ignore", **os.environ, "DAGSTER_DISABLE_TELEMETRY": "1"}
     arguments = ["-m", "dagster", "dev", "--host", HOST, "--port", str(port), "--log-level", "warning"]
     with open_instance(home) as instance:
+        is_busy(home, instance, patience=0)  # closes the runs that ended with the last UI
         environment |= {"DAGSTER_HOME": instance.root_directory, "CLAIMBASE_HOME": str(home.root)}
         os.execve(sys.executable, [sys.executable, *arguments, "--workspace", "workspace.yaml"], environment)
 

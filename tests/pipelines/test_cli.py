@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from claimbase.home import Home
-from tests.helpers import COMMAND, cli, release, write_jsonl
+from tests.helpers import COMMAND, cli, release, run, write_jsonl
 
 TITLE = "=1+1 [red]x[/red] \x1b[2J\x9b"
 
@@ -29,6 +29,42 @@ def test_users_text_stays_text(sql):
 def test_json_lines_are_valid_and_lose_no_column(sql):
     row = sql("SELECT 1.5 a, 'nan'::DOUBLE a, DATE '2024-05-06' d, [1] l", "--format", "jsonl").stdout
     assert json.loads(row) == {"a": 1.5, "a_1": None, "d": "2024-05-06", "l": [1]}
+
+
+def test_no_name_is_given_to_two_columns(sql):
+    assert json.loads(sql("SELECT 1 a, 2 a, 3 a_1", "--format", "jsonl").stdout) == {"a": 1, "a_2": 2, "a_1": 3}
+
+
+def test_a_carriage_return_does_not_start_a_row(sql):
+    assert sql("SELECT 'a' || chr(13) || '=1+1' AS a", "--format", "csv").stdout_bytes == b'a\n"a\r=1+1"\n'
+
+
+def test_a_query_may_open_with_a_comment(sql):
+    assert sql("-- a=b, or -h\nSELECT 1 a", "--format", "csv").stdout == "a\n1\n"
+    assert sql("--fromat").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("explain - <&-", 1, "Standard input is closed"),
+        ("extract - <&-", 1, "Standard input is closed"),
+        ("explain 'It gains 5%.' >&-", 0, ""),
+        ("releases --home '~nouser/x'", 1, "there is no such user"),
+        ("extract '~nouser/x'", 1, "No such file"),
+    ],
+)
+def test_odd_surroundings_give_no_traceback(line, status, message):
+    result = subprocess.run(["sh", "-c", f'"$0" {line}', COMMAND], capture_output=True, text=True)
+    assert (result.returncode, message in result.stderr, "Traceback" in result.stderr) == (status, True, False)
+
+
+def test_a_sentence_gives_a_limited_number_of_claims_and_says_so(home):
+    file = write_jsonl(home.inbox / "a.jsonl", f"It gains {', '.join(f'{n}%' for n in range(1, 131))}. It loses 7%.")
+    result = cli("extract", file)
+    assert [json.loads(line)["value"] for line in result.stdout.splitlines()] == [*range(1, 101), 7]
+    assert "a.jsonl#1: a sentence has reached the limit of 100 claims" in result.stderr
+    assert "inbox/a.jsonl, record 1: a sentence has reached the limit" in run(home).stderr
 
 
 def test_a_long_table_says_that_it_is_cut(sql):

@@ -1,6 +1,6 @@
+import runpy
 import subprocess
 import sys
-import time
 
 import dagster as dg
 import pytest
@@ -9,7 +9,7 @@ from assets.lock import is_busy, run_lock
 from claimbase.home import Home
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
-from tests.helpers import ROOT, cli, published, release, write_jsonl
+from tests.helpers import ROOT
 
 
 def test_schedule_and_sensor_are_on_and_follow_the_settings(home):
@@ -19,6 +19,7 @@ def test_schedule_and_sensor_are_on_and_follow_the_settings(home):
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("30 2 * * *", "Asia/Tokyo")
     assert (schedule.default_status.name, sensor.default_status.name) == ("RUNNING", "RUNNING")
     assert schedule.job_name == sensor.job_name == JOB_NAME
+    assert schedule.description and sensor.description
 
 
 @pytest.mark.parametrize("name", ["plain", "papers [2026]", "why? 100%25 #1*"])
@@ -38,48 +39,6 @@ def test_the_workspace_loads(tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-@pytest.fixture
-def fires(home, monkeypatch):
-    """Ticks the sensor some seconds later, and says whether it asked for a run."""
-    (sensor,) = build_definitions(home).sensors
-    state = {"cursor": None, "ahead": 0}
-    now = time.time
-    monkeypatch.setattr("pipelines.automation.time", type("Clock", (), {"time": lambda: now() + state["ahead"]}))
-
-    def tick(seconds):
-        state["ahead"] += seconds
-        context = dg.build_sensor_context(cursor=state["cursor"], instance=dg.DagsterInstance.ephemeral())
-        result = sensor(context)
-        state["cursor"] = context.cursor
-        return isinstance(result, dg.RunRequest)
-
-    return tick
-
-
-def test_the_sensor_waits_until_a_file_has_stopped_changing(home, fires):
-    assert [fires(0), fires(60)] == [False, False]
-    write_jsonl(home.inbox / "a.jsonl", "One.")
-    assert [fires(60), fires(2)] == [False, False]
-    write_jsonl(home.inbox / "a.jsonl", "One.", "Two.")
-    assert [fires(60), fires(2), fires(60), fires(60)] == [False, False, True, False]
-
-
-def test_the_sensor_watches_saved_sources_and_skips_what_is_published(home, fires, tmp_path):
-    source = write_jsonl(tmp_path / "a.jsonl", "One.")
-    release(home, source)
-    assert [fires(0), fires(60)] == [False, False]
-    write_jsonl(source, "One.", "Two.")
-    assert [fires(0), fires(60)] == [False, True]
-
-
-def test_a_correction_wakes_the_sensor_once(home, fires):
-    write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
-    release(home)
-    assert [fires(0), fires(60)] == [False, False]
-    cli("correct", published(home, "claims")["claim_id"][0], "--drop", "--reason", "No claim", "--home", home.root)
-    assert [fires(0), fires(60), fires(60)] == [False, True, False]
-
-
 def test_a_run_holds_the_lock_until_it_dies_and_is_then_marked_as_failed(home):
     script = (
         "import sys; from assets.lock import run_lock; from claimbase.home import Home\n"
@@ -94,3 +53,27 @@ def test_a_run_holds_the_lock_until_it_dies_and_is_then_marked_as_failed(home):
             holder.kill()
         with run_lock(home, instance, "next"):
             assert instance.get_run_by_id(run_id).is_failure
+
+
+def test_a_run_that_died_before_it_took_the_lock_is_closed_too(home):
+    instance = dg.DagsterInstance.ephemeral()
+    run_id = instance.add_run(dg.DagsterRun(JOB_NAME, status=dg.DagsterRunStatus.STARTING)).run_id
+    assert not is_busy(home, instance)
+    assert not instance.get_run_by_id(run_id).is_finished, "it may still be starting"
+    assert not is_busy(home, instance, patience=0)
+    assert instance.get_run_by_id(run_id).is_failure
+
+
+def test_a_slip_in_the_settings_does_not_break_the_code_location(home, monkeypatch):
+    home.settings_file.write_text("sources = [")
+    monkeypatch.setenv("CLAIMBASE_HOME", str(home.root))
+    result = (
+        runpy.run_module("pipelines.definitions")["defs"]
+        .resolve_job_def(JOB_NAME)
+        .execute_in_process(raise_on_error=False)
+    )
+    for failure in (event.step_failure_data for event in result.get_step_failure_events()):
+        assert "claimbase.toml" in failure.user_failure_data.description
+        assert (failure.error.stack, failure.error.cause, failure.error.context) == ([], None, None)
+    assert result.get_step_failure_events()
+    assert not hasattr(sys, "tracebacklimit")

@@ -9,10 +9,11 @@ from benchmarks.commands import asset_metadata
 from claimbase.home import Home
 from claimbase.schema.tables import PUBLISHED, TABLES
 from claimbase.warehouse.query import connect
+from claimbase.warehouse.releases import current_release
 from claimbase.warehouse.views import VIEWS
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
-from tests.helpers import copy_of, published, run, write_jsonl
+from tests.helpers import cli, copy_of, published, run, write_jsonl
 
 PARENTS = {
     "raw_files": "input/sources",
@@ -130,3 +131,23 @@ def test_a_changed_input_marks_what_is_made_from_it(built, tmp_path):
     assert unsynced(home) == {"claims", "raw_files"}
     assert run(home, write_jsonl(tmp_path / "b.jsonl", "It gains 2%."), recorded=True).exit_code == 0
     assert unsynced(home) == set()
+
+
+def test_the_ui_follows_a_rollback_and_says_what_is_published(built, tmp_path):
+    def published_note():
+        with open_instance(home) as instance:
+            (record,) = instance.fetch_observations(dg.AssetKey("claims"), limit=1).records
+        return record.asset_observation.metadata["published"].value
+
+    home = copy_of(built, tmp_path / "home")
+    first, gains = current_release(home), asset_metadata(home)["gains"]["dagster/row_count"]
+    write_jsonl(home.inbox / "a.jsonl", "Our method is 3x faster than Heron.")
+    run(home, recorded=True)
+    assert published_note() == f"Yes, in {current_release(home).id}"
+    assert asset_metadata(home)["claims"]["published"].startswith("No.")
+    cli("rollback", "--home", home.root)
+    shown = asset_metadata(home)
+    assert (shown["warehouse"]["release"], shown["gains"]["dagster/row_count"]) == (first.id, gains)
+    assert published_note() == f"No. The current release, {first.id}, has {first.manifest.counts['claims']} rows"
+    assert len(shown["warehouse"]["preview"].records) == len(PUBLISHED)
+    assert {"kind", "value"} <= set(shown["claims"]["preview"].records[0].data)

@@ -1,6 +1,5 @@
 """`claimbase run`, as a user meets it."""
 
-import json
 import shutil
 
 import polars as pl
@@ -9,7 +8,7 @@ import pytest
 from claimbase.home.settings import load_settings
 from claimbase.stages import extract
 from tests.helpers import cli, last_check, published, refused, release, run, staged, write_jsonl
-from tests.readers.exports import EXPORTS, OBJECTS, zipped
+from tests.readers.exports import EXPORTS, zipped
 
 
 def values(home):
@@ -52,10 +51,10 @@ def test_the_dataset_never_shrinks_quietly(home, tmp_path):
     release(home, source)
 
     dropped.unlink()
-    assert "no longer among the sources: inbox/b" in refused(home)
+    assert "inbox/b is no longer among the sources" in refused(home)
     assert "inbox/b" in refused(home, "--replace", source)
     source.unlink()
-    assert f"saved source is gone: {source}" in refused(home)
+    assert f"{source} is no longer among the sources" in refused(home)
     damaged.write_bytes(b"%PDF-1.7")
 
     assert run(home, "--allow-removed").exit_code == 0
@@ -69,7 +68,7 @@ def test_a_file_that_was_emptied_counts_as_removed(home):
     write_jsonl(home.inbox / "b", "It gains 2%.")
     release(home)
     emptied.write_text("")
-    assert "now empty: inbox/a" in refused(home)
+    assert "inbox/a is now empty" in refused(home)
     assert run(home, "--allow-removed").exit_code == 0
     assert values(home) == [2]
 
@@ -93,23 +92,6 @@ def test_an_unreadable_file_is_named_and_the_others_are_published(home):
 
     home.settings_file.write_text('[columns]\nabstract = "Résumé"', "utf-8")
     assert (run(home).exit_code, values(home)) == (0, [1, 2])
-
-
-def test_a_published_file_must_stay_readable(home):
-    write_jsonl(home.inbox / "other", "It gains 9%.")
-    file, sound = home.inbox / "a.zip", {"a": EXPORTS["json"], "b": "It gains 1%."}
-    file.write_bytes(zipped(sound))
-    release(home)
-    for content, loss in [
-        (zipped(sound | {"a": "%PDF-1.7"}), "now unreadable: inbox/a.zip/a: it is a PDF"),
-        (zipped(sound | {"a": EXPORTS["json"][:400]}), "now damaged: inbox/a.zip/a has 2 records, and had 3"),
-        (zipped(sound | {"a": "@misc{k, title = {T}}"}), "now without abstracts: inbox/a.zip/a"),
-        (zipped(sound)[:-30], "no longer to be found in its zip: inbox/a.zip/b"),
-    ]:
-        file.write_bytes(content)
-        assert loss in refused(home)
-    file.write_bytes(zipped(sound | {"a": json.dumps(OBJECTS[:1])}))
-    assert run(home).exit_code == 0, "removing records from a sound file is an edit"
 
 
 def test_records_without_abstracts_are_no_copies(home):

@@ -8,7 +8,7 @@ from claimbase.home import Home
 from claimbase.warehouse.drift import Size, drift_warnings
 from claimbase.warehouse.releases import all_releases, current_release
 from pipelines.graph import JOB_NAME, build_definitions
-from tests.helpers import cli, copy_of, last_check, published, release, rows, run, write_jsonl
+from tests.helpers import cli, clock_ahead, copy_of, last_check, published, release, rows, run, write_jsonl
 
 HERON = {"title": "Heron", "abstract": "It is 3x faster than LoRA.", "status": "Submitted"}
 EGRET = {"title": "Egret\n  + forged \x1b[2J", "abstract": "It gains 5%."}
@@ -122,7 +122,11 @@ def test_a_rollback_is_undone_by_naming_the_newer_release(home, ids):
 
 def test_only_a_whole_release_is_rolled_back_to(home, ids):
     (home.releases / ids[1] / "claims.parquet").unlink()
-    for arguments, message in [([], "claims.parquet changed"), (["nonesuch"], "no release"), (["r"], "3 releases")]:
+    for arguments, message in [
+        ([], "claims.parquet changed"),
+        (["nonesuch"], "no release"),
+        ([ids[0][:7]], "3 releases"),
+    ]:
         result = command(home, "rollback", *arguments)
         assert (result.exit_code, current_release(home).id) == (1, ids[2])
         assert message in result.stderr
@@ -140,8 +144,45 @@ def test_releases_are_removed_only_when_asked_and_never_the_current_one(home, id
     home.settings_file.write_text("keep_releases = 2")
     write_jsonl(home.inbox / "d", "It gains 9%.")
     newest = release(home)
-    assert [one.id for one in all_releases(home)] == [ids[2], newest.id]
+    assert [one.id for one in all_releases(home)] == [ids[0], newest.id]
     assert newest.is_intact()
+
+
+@pytest.mark.parametrize("verb", ["prune", "rollback", "diff"])
+def test_a_name_that_is_too_short_matches_no_release(home, ids, verb):
+    for name in ("", ids[0][-1], ids[0][-5:], "r"):
+        assert "too short" in command(home, verb, name).stderr
+    assert ([one.id for one in all_releases(home)], current_release(home).id) == (ids, ids[2])
+
+
+def test_a_release_that_was_rolled_back_keeps_its_mark_and_goes_first(home, ids):
+    command(home, "rollback")
+    write_jsonl(home.inbox / "c", "It loses 8%.")
+    mended = release(home)
+    assert [row["state"] for row in rows(home, "releases")] == ["", "", "rolled back", "current"]
+    assert command(home, "prune", "--keep", 3).stdout == f"Removed {ids[2]}\n"
+    command(home, "prune", ids[1])
+    command(home, "rollback")
+    assert (current_release(home).id, mended.folder.exists()) == (ids[0], True)
+
+
+def test_a_wrong_clock_dates_only_its_own_release(home, ids):
+    write_jsonl(home.inbox / "d", "It gains 9%.")
+    with clock_ahead(days=4000):
+        ahead = release(home)
+    write_jsonl(home.inbox / "e", "It gains 10%.")
+    after = release(home)
+    assert after.id < ahead.id
+    assert [one.id for one in all_releases(home)] == [*ids, ahead.id, after.id]
+    assert command(home, "prune", "--keep", 1).exit_code == 0
+    assert all_releases(home) == [after]
+
+
+def test_renaming_a_file_does_not_end_a_rollback(home, ids):
+    command(home, "rollback")
+    (home.inbox / "c").rename(home.inbox / "renamed")
+    (home.inbox / "empty").touch()
+    assert release(home).id == ids[1]
 
 
 @pytest.mark.parametrize("arguments", [["releases"], ["diff"], ["rollback"], ["report"], ["prune", "--keep", "1"]])

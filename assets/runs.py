@@ -1,0 +1,54 @@
+"""What Dagster's history says of a home's runs."""
+
+import time
+
+import dagster as dg
+
+from claimbase.plumbing.errors import QUERY_INTERRUPTED
+
+WARNING_MARK = "WARNING."
+"""The tags that start with it sum up a run's warnings. Dagster takes only plain keys."""
+_Status = dg.DagsterRunStatus
+_IN_PROGRESS = [_Status.STARTING, _Status.STARTED, _Status.CANCELING]
+_ENDED = [_Status.SUCCESS, _Status.FAILURE, _Status.CANCELED]
+_ENDED_EARLY = "The run's process ended before the run did."
+
+
+def has_open_run(instance: dg.DagsterInstance) -> bool:
+    return bool(instance.get_runs_count(dg.RunsFilter(statuses=[_Status.QUEUED, *_IN_PROGRESS])))
+
+
+def last_ended_run(instance: dg.DagsterInstance) -> dg.RunRecord | None:
+    return next(iter(instance.get_run_records(dg.RunsFilter(statuses=_ENDED), 1, "update_timestamp")), None)
+
+
+def close_run(instance: dg.DagsterInstance, run: dg.DagsterRun) -> None:
+    """A killed run stays "started" for ever, and would take up the queue's only place."""
+    if not run.is_finished:
+        instance.report_run_failed(run, _ENDED_EARLY)
+
+
+def close_silent_runs(instance: dg.DagsterInstance, seconds: float) -> None:
+    """Those that have logged nothing for so long. The caller holds the home's lock, so none of them does."""
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_IN_PROGRESS)):
+        events = instance.get_records_for_run(record.dagster_run.run_id, limit=1, ascending=False).records
+        last_sign = max([record.update_timestamp.timestamp(), *(event.timestamp for event in events)])
+        if time.time() - last_sign >= seconds:
+            close_run(instance, record.dagster_run)
+
+
+def cause_of_failure(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str | None:
+    """None if no step is to blame: the run was killed or interrupted."""
+    for record in instance.get_records_for_run(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE).records:
+        failure = record.event_log_entry.get_dagster_event().step_failure_data
+        if failure.user_failure_data:
+            return failure.user_failure_data.description
+        if (error := failure.error and (failure.error.cause or failure.error)) and not is_interruption(
+            error.cls_name, error.message
+        ):
+            return error.message.strip()
+    return None
+
+
+def is_interruption(error_class: str | None, message: str) -> bool:
+    return "Interrupt" in str(error_class) or QUERY_INTERRUPTED in message
