@@ -33,7 +33,7 @@ def test_python_names(module_name):
             parameters = inspect.signature(found).parameters.values()
             named = [p for p in parameters if p.name != "self" and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
             inherited = getattr(getattr(found, "__base__", None), "__dataclass_fields__", {})
-            named = named[len(inherited) :]
+            named = [p for p in named if p.name not in inherited]
             assert [p.name for p in named[: len(released)]] == released, name
             assert all(p.default is not p.empty for p in named[len(released) :]), name
 
