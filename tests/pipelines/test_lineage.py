@@ -76,8 +76,7 @@ def test_each_table_and_view_shows_what_the_release_holds(built):
         for view in VIEWS:
             sql = shown[view.name]["sql"].removeprefix("```sql").removesuffix("```")
             assert len(connection.sql(sql)) == shown[view.name]["dagster/row_count"]
-        empty = [view.name for view in VIEWS if not shown[view.name]["dagster/row_count"]]
-        assert empty == ["comparisons", "effects", "inconsistencies"], "the packaged model fills none of their columns"
+        assert all(shown[view.name]["dagster/row_count"] for view in VIEWS), "the sample shows each view"
 
 
 def test_each_column_leads_to_real_columns_of_the_assets_inputs(built):

@@ -14,7 +14,6 @@ from claimbase.schema.values import Basis, Bound, Direction, Family, Owner, Role
 _REACH = 500
 """Characters: any real sentence, but a bound on the work in an endless one."""
 _BASIS_OF_KIND = {"multiplier": "relative", "points": "absolute"}
-_UNITLESS = ("odds_ratio", "hazard_ratio", "risk_ratio", "standardized_difference", "correlation")
 # A level taken for a change would lose its sign, and the labels hold too few negative levels to teach that.
 _BEFORE_LEVEL = re.compile(r"(?:\b(?<!up )(?:to|correlations? of) |(?<!Δ)(?<!Δ )[=→] ?)(?:[-–]|minus |negative )$")
 
@@ -33,6 +32,11 @@ class Choices:
     statistic: Statistic | None = None
     is_reference: bool | None = None
 
+    @property
+    def is_ratio(self) -> bool:
+        """Or a correlation or coefficient: a statistic that is its own metric, and has an endpoint."""
+        return self.statistic is not None and self.role == "level"
+
 
 def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floats) -> Choices:
     odds: dict[str, dict[Any, float]] = {
@@ -50,13 +54,14 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
     )
     odds["direction"] = _weighted(odds["direction"], direction_hints(metric, likeliest("family"), *around))
     if any(odds["statistic"].values()):  # an older model knows none
-        hints = statistic_hints(metric, around[0]) if kind == "score" else dict.fromkeys(_UNITLESS, 1e-3)
-        odds["statistic"] = _weighted(odds["statistic"], hints)
+        odds["statistic"] = _weighted(odds["statistic"], statistic_hints(metric, *around, has_unit=kind != "score"))
     if (statistic := likeliest("statistic")) and kind == "score":
         odds["role"] = {"change" if statistic.endswith("difference") else "level": 1}
         odds["family"] = {"other": 1} if statistic.endswith("ratio") else odds["family"]
     elif kind in _BASIS_OF_KIND:
         odds["role"], odds["basis"] = {"change": 1}, {_BASIS_OF_KIND[kind]: 1}
+    elif statistic and statistic.endswith("difference"):
+        odds["role"] = {"change": 1}
     elif quantity.negative and _BEFORE_LEVEL.search(sentence, max(0, quantity.start - 20), quantity.start):
         odds["role"] = {"level": 1}
     if likeliest("role") == "level":

@@ -5,19 +5,25 @@ from itertools import combinations, product
 
 from claimbase.extraction.model.choices import Choices
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICES, Outputs
+from claimbase.extraction.model.phrases import Phrases
 
-_LEAST_LINK = 0.4
+_LEAST_LINK = 0.5
+_UNLIKE, _ALIKE = 0.3, 4
+"""Factors on the odds of a link."""
 _IS_NOT, _IS = (CHOICE_COLUMNS["is_reference"].start + CHOICES["is_reference"].index(side) for side in (False, True))
 
 Comparison = dict[int, bool]
 """From the row of each member to whether it is a reference."""
 
 
-def find_comparisons(claims: Mapping[int, Choices], outputs: Outputs) -> list[Comparison]:
+def find_comparisons(claims: Mapping[int, Choices], outputs: Outputs, spans: Mapping[int, Phrases]) -> list[Comparison]:
     """In the order of the sentence. `claims` are by the candidate's row."""
     if len(claims) < 2 or not len(outputs.links):
         return []
     chances = ((outputs.links[..., 1] + outputs.links[..., 1].T) / 2).tolist()
+    for a, b in combinations(claims, 2):
+        if not (claims[a].is_ratio or claims[b].is_ratio):
+            chances[a][b] = chances[b][a] = _with_phrases(chances[a][b], spans[a], spans[b])
     group_of = {row: [row] for row in claims}
     linked = [(a, b) for a, b in combinations(claims, 2) if chances[a][b] > _LEAST_LINK]
     for a, b in sorted(linked, key=lambda pair: -chances[pair[0]][pair[1]]):
@@ -27,6 +33,17 @@ def find_comparisons(claims: Mapping[int, Choices], outputs: Outputs) -> list[Co
             group_of |= dict.fromkeys(first + second, sorted(first + second))
     groups = [group for row, group in group_of.items() if len(group) > 1 and row == group[0]]
     return [_with_references({row: claims[row] for row in group}, outputs) for group in groups]
+
+
+def _with_phrases(chance: float, first: Phrases, second: Phrases) -> float:
+    """A comparison sets different subjects side by side on one metric and one benchmark."""
+
+    def differ(name: str) -> bool:
+        return bool(first[name] and second[name] and first[name] != second[name])
+
+    is_alike = first["metric"] and first["metric"] == second["metric"] and differ("subject")
+    odds = chance * (_UNLIKE if differ("metric") or differ("benchmark") else _ALIKE if is_alike else 1)
+    return odds / (odds + 1 - chance)
 
 
 def _with_references(group: Mapping[int, Choices], outputs: Outputs) -> Comparison:

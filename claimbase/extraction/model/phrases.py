@@ -21,12 +21,13 @@ Supports = dict[str, float]
 """For each phrase, the model's belief in it, or in there being none."""
 
 _MOST_WORDS = 40
-_LEAST_SUPPORTS = defaultdict(lambda: 0.4, metric=0.6, baseline=0.6, benchmark=0.6, subject=0.5, method=0.5)
+_LEAST_SUPPORTS = defaultdict(lambda: 0.4, metric=0.6, baseline=0.5, benchmark=0.6, method=0.5)
 """The phrases that people quote must be likelier than those that only say more about a number."""
 _INSIDE_WEIGHT = 0.15
 _SURE = 0.85
 _CHOICES_PER_END = 5
 _LEAST_CHANCE = 0.02
+_LEAST_NEXT, _MOST_NEXT = 0.1, 0.5
 _LINKS = "the|a|an|and|or|of|on|in|to|for|with|by|than"
 _WITHOUT_LOOSE_ENDS = re.compile(rf"(?:(?:{_LINKS}) )*(.*?)(?:,? (?:{_LINKS}))*")
 _WORDS = re.compile(r"[^\W_]+")
@@ -63,17 +64,20 @@ def weigh_phrases(
     return phrases, supports
 
 
+def next_best(passage: Passage, row: int, field: str, pointers: Floats, taken: str) -> tuple[Span | None, float]:
+    """The field's phrase among those other than `taken`, with a support that stays low. `pointers` are the row's."""
+    own = pointers[:, PHRASES.index(field)]
+    votes = _votes(passage, row, own)
+    chances = {span: vote**0.5 for span, vote in votes.items() if not is_same_phrase(passage.text_at(span), taken)}
+    best, none = max(chances, key=chances.__getitem__, default=None), float(own[0, :INSIDE].mean())
+    if best and chances[best] > max(none, _LEAST_NEXT):
+        return _whole_names(passage, *best) if field in _NAMES else best, min(chances[best], _MOST_NEXT)
+    return None, _MOST_NEXT
+
+
 def _elected(passage: Passage, row: int, pointers: Floats, none: float) -> tuple[Span | None, float]:
     """Spans that share half their words vote for each other."""
-    best = (1 + (-pointers[1:, :INSIDE]).argsort(0, kind="stable")[:_CHOICES_PER_END]).T.tolist()
-    firsts, lasts = ([word for word in best[end] if pointers[word, end] > _LEAST_CHANCE] for end in (START, END))
-    inside = pointers[:, INSIDE].clip(1e-6, 1 - 1e-6)
-    evidence = [0, *(_INSIDE_WEIGHT * np.log(inside / (1 - inside))).cumsum().tolist()]
-    votes: dict[Span, float] = defaultdict(float)
-    for first, last in product(firsts, lasts):
-        if span := _span(passage, row, first, last):
-            chance = float(pointers[first, START] * pointers[last, END])
-            votes[span] += chance * math.exp(evidence[last + 1] - evidence[first])
+    votes = _votes(passage, row, pointers)
     if not votes:
         return None, 0
     texts = {span: passage.text_at(span) for span in votes}
@@ -84,6 +88,19 @@ def _elected(passage: Passage, row: int, pointers: Floats, none: float) -> tuple
     }
     winner = max(votes, key=lambda span: support[span] + scale * votes[span])
     return winner, support[winner]
+
+
+def _votes(passage: Passage, row: int, pointers: Floats) -> dict[Span, float]:
+    best = (1 + (-pointers[1:, :INSIDE]).argsort(0, kind="stable")[:_CHOICES_PER_END]).T.tolist()
+    firsts, lasts = ([word for word in best[end] if pointers[word, end] > _LEAST_CHANCE] for end in (START, END))
+    inside = pointers[:, INSIDE].clip(1e-6, 1 - 1e-6)
+    evidence = [0, *(_INSIDE_WEIGHT * np.log(inside / (1 - inside))).cumsum().tolist()]
+    votes: dict[Span, float] = defaultdict(float)
+    for first, last in product(firsts, lasts):
+        if span := _span(passage, row, first, last):
+            chance = float(pointers[first, START] * pointers[last, END])
+            votes[span] += chance * math.exp(evidence[last + 1] - evidence[first])
+    return votes
 
 
 def is_same_phrase(first: str, second: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any
 
-from claimbase.extraction.model.agreement import agree_on_phrases, pooled_choices
+from claimbase.extraction.model.agreement import agree_on_phrases, agree_within_claim, pooled_choices
 from claimbase.extraction.model.choices import Choices, choose
 from claimbase.extraction.model.comparisons import find_comparisons
 from claimbase.extraction.model.confidence import CALIBRATED_PHRASES
@@ -14,10 +14,12 @@ from claimbase.extraction.model.pairing import pair_lists
 from claimbase.extraction.model.passages import Passage
 from claimbase.extraction.model.phrases import weigh_phrases
 from claimbase.extraction.numbers.candidates import Candidate
+from claimbase.extraction.numbers.lexicon import pattern
 from claimbase.extraction.numbers.values import stored_values
 
 _NEEDED_IF_ACCEPTED = 0.02
-_NEEDED_IF_UNDECIDED = 0.5
+_NEEDED_IF_UNDECIDED = 0.6
+_DEVICE = pattern(r"(?<![a-z])(?:{hardware}|{device})(?![a-z])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,23 +69,26 @@ def judge(passage: Passage, outputs: Outputs) -> list[Verdict]:
         return choose(passage.sentence, passage.candidates[row], metric, odds[row])
 
     chosen = {row: choices_of(row, outputs.choices) for row in rows}
-    comparisons = find_comparisons(chosen, outputs)
+    comparisons = find_comparisons(chosen, outputs, spans)
     if len(rows) > 1 and len(outputs.links):
-        ratios = {row for row, choices in chosen.items() if choices.statistic and choices.role == "level"}
+        ratios = {row for row, choices in chosen.items() if choices.is_ratio}
         for comparison in comparisons:
-            agree_on_phrases(comparison, ratios, spans, supports)
+            agree_on_phrases(comparison, chosen, spans, supports)
         pooled = pooled_choices(outputs.choices, comparisons, ratios, spans)
         chosen = {row: choices_of(row, pooled) for row in rows}
     sides = {row: (number, side) for number, members in enumerate(comparisons, 1) for row, side in members.items()}
     readings: dict[int, Reading] = {}
     for row, choices in chosen.items():
+        number, side = sides.get(row, (None, None))
+        choices = replace(choices, is_reference=side)
+        if len(outputs.links):  # an older model knows no subjects
+            agree_within_claim(passage, row, choices, spans[row], supports[row], outputs.pointers)
         phrases = {name: passage.text_at(span) if span else None for name, span in spans[row].items()}
         _drop_forbidden(phrases, choices)
         if row - 1 in readings and choices.bound == "exact" and _restates(passage, row):
             choices = replace(choices, bound=readings[row - 1].choices.bound)
-        number, side = sides.get(row, (None, None))
         first = phrases["metric"], phrases["baseline"], phrases["benchmark"]
-        readings[row] = Reading(replace(choices, is_reference=side), *first, phrases, supports[row], number)
+        readings[row] = Reading(choices, *first, phrases, supports[row], number)
     return [
         Verdict(passage, candidate, probabilities[row], readings.get(row))
         for row, candidate in enumerate(passage.candidates)
@@ -96,6 +101,8 @@ def _drop_forbidden(phrases: dict[str, str | None], choices: Choices) -> None:
         phrases["subject"] = None
     if phrases["backbone"] == phrases["subject"]:
         phrases["backbone"] = None
+    if not _DEVICE.search(phrases["hardware"] or ""):  # the labels have too few to keep software out
+        phrases["hardware"] = None
     if phrases["benchmark"]:
         phrases["context_benchmark"] = None
     if not choices.statistic or choices.statistic.endswith("difference"):

@@ -1,6 +1,6 @@
 import pytest
 
-from claimbase.extraction.model.hints import direction_hints, family_hints
+from claimbase.extraction.model.hints import direction_hints, family_hints, statistic_hints
 
 
 def favoured(hints):
@@ -9,7 +9,9 @@ def favoured(hints):
 
 @pytest.mark.parametrize(
     ("metric", "families"),
-    [("memory cost", ["memory"]), ("time cost", ["speed"]), ("P-FID", ["error"]), ("performance", [])],
+    [("memory cost", ["memory"]), ("time cost", ["speed"]), ("P-FID", ["error"]), ("performance", [])]
+    + [("duration of overall survival", ["quality"]), ("30-day mortality", ["error"]), ("stellar mass", ["other"])]
+    + [("cache capacity", ["memory"]), ("cell efficiency", ["quality"]), ("grain size", [])],
 )
 def test_the_first_matching_family_wins(metric, families):
     assert favoured(family_hints(metric, metric)) == families
@@ -38,3 +40,18 @@ def test_improving_a_burden_lowers_it(metric, family, text, directions):
 def test_only_a_gap_has_no_direction():
     assert direction_hints("accuracy", "quality", "stays within ", " of") == {}
     assert direction_hints("weights", "size", "prunes ", " of the weights")[None] < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "has_unit", "statistics"),
+    [
+        ("standard mean difference -#", False, ["standardized_difference"]),
+        ("(p<0.001, ES=#)", False, ["standardized_difference"]),
+        ("; risk difference #", True, ["risk_difference"]),
+        ("(OR #", False, ["odds_ratio"]),
+        ("OR #", True, []),
+        ("it rose by #", False, []),
+    ],
+)
+def test_a_statistic_is_named_before_its_number(text, has_unit, statistics):
+    assert favoured(statistic_hints("", *text.split("#"), has_unit=has_unit)) == statistics

@@ -108,3 +108,27 @@ def test_a_model_of_format_1_leaves_the_later_columns_null():
     )
     later = list(asdict(claims[0]))[list(asdict(claims[0])).index("method") :]
     assert {getattr(claim, name) for claim in claims for name in later} == {None, ()}
+
+
+WHOLE = {
+    "We propose Zephyr, a sparse attention kernel. On an A100 GPU, it decodes 2.4x faster than FlashInfer with Llama-3-8B.": [
+        {"method": "Zephyr", "subject": "Zephyr", "baseline": "FlashInfer", "backbone": "Llama-3-8B"}
+    ],
+    "We introduce Plover. Plover lifts the accuracy of Qwen2.5-7B on MATH from 54.0% to 61.3%.": [
+        {"subject": "Qwen2.5-7B", "comparison": 1, "is_reference": True},
+        {"subject": "Plover", "comparison": 1, "is_reference": False},
+    ],
+    "RESULTS: Infection occurred in 12 of 150 patients (8%) given cefazolin and 27 of 150 (18%) given placebo "
+    "(relative risk 0.44; 95% CI 0.23 to 0.84; P=0.01).": [
+        {"subject": "cefazolin", "owner": "own", "count": 12, "total": 150, "family": "error"},
+        {"subject": "placebo", "owner": "other", "is_reference": True},
+        {"statistic": "risk_ratio", "endpoint": "Infection", "baseline": "placebo", "ci_low": 0.23, "p_value": 0.01},
+    ],
+    "The doped film has a band gap of 1.62 eV at 300 K.": [{"metric": "band gap", "family": "other", "unit": "eV"}],
+}
+
+
+@pytest.mark.parametrize("text", WHOLE)
+def test_whole_claims(text):
+    pairs = zip(claimbase.extract(text), WHOLE[text], strict=True)
+    assert [{field: getattr(claim, field) for field in wanted} for claim, wanted in pairs] == WHOLE[text]
