@@ -76,8 +76,8 @@ def agree_within_claim(
     """
     if claim.is_reference and claim.role == "level" and spans["baseline"] not in (None, spans["subject"]):
         spans["subject"], supports["subject"] = spans["baseline"], supports["baseline"]
-    is_own = claim.owner == "own" and not claim.is_reference
-    for pair in (*_NEVER_ALIKE, *[("subject", "baseline")] * is_own):
+    has_two_sides = claim.is_ratio or (claim.owner == "own" and not claim.is_reference)
+    for pair in (*_NEVER_ALIKE, *[("subject", "baseline")] * has_two_sides):
         first, second = (spans[name] for name in pair)
         if first and second and (text := passage.text_at(first)) == passage.text_at(second):
             name = min(pair, key=supports.__getitem__)

@@ -54,7 +54,8 @@ def choose(sentence: str, candidate: Candidate, metric: str, probabilities: Floa
     )
     odds["direction"] = _weighted(odds["direction"], direction_hints(metric, likeliest("family"), *around))
     if any(odds["statistic"].values()):  # an older model knows none
-        odds["statistic"] = _weighted(odds["statistic"], statistic_hints(metric, *around, has_unit=kind != "score"))
+        hints = statistic_hints(metric, quantity.before(sentence, _REACH), around[1], has_unit=kind != "score")
+        odds["statistic"] = _weighted(odds["statistic"], hints)
     if (statistic := likeliest("statistic")) and kind == "score":
         odds["role"] = {"change" if statistic.endswith("difference") else "level": 1}
         odds["family"] = {"other": 1} if statistic.endswith("ratio") else odds["family"]

@@ -10,6 +10,8 @@ from claimbase.extraction.model.phrases import Phrases
 _LEAST_LINK = 0.5
 _UNLIKE, _ALIKE = 0.3, 4
 """Factors on the odds of a link."""
+_NAMED_AS_BASELINE = 2
+"""Added to the lead of a level as the reference, for each member whose baseline is that level's subject."""
 _IS_NOT, _IS = (CHOICE_COLUMNS["is_reference"].start + CHOICES["is_reference"].index(side) for side in (False, True))
 
 Comparison = dict[int, bool]
@@ -32,7 +34,7 @@ def find_comparisons(claims: Mapping[int, Choices], outputs: Outputs, spans: Map
         if first is not second and mean > _LEAST_LINK:
             group_of |= dict.fromkeys(first + second, sorted(first + second))
     groups = [group for row, group in group_of.items() if len(group) > 1 and row == group[0]]
-    return [_with_references({row: claims[row] for row in group}, outputs) for group in groups]
+    return [_with_references({row: claims[row] for row in group}, outputs, spans) for group in groups]
 
 
 def _with_phrases(chance: float, first: Phrases, second: Phrases) -> float:
@@ -46,10 +48,14 @@ def _with_phrases(chance: float, first: Phrases, second: Phrases) -> float:
     return odds / (odds + 1 - chance)
 
 
-def _with_references(group: Mapping[int, Choices], outputs: Outputs) -> Comparison:
+def _with_references(group: Mapping[int, Choices], outputs: Outputs, spans: Mapping[int, Phrases]) -> Comparison:
     """Beside levels, a change or a ratio is no reference. Several levels, or else several changes, have both sides."""
     levels = [row for row, choices in group.items() if choices.role == "level" and not choices.statistic]
     odds = {row: outputs.choices[row, _IS] - outputs.choices[row, _IS_NOT] for row in levels or group}
+    baselines = [span for row in group if (span := spans[row]["baseline"])]
+    for row in levels:
+        if subject := spans[row]["subject"]:
+            odds[row] += _NAMED_AS_BASELINE * sum(subject[0] < end and start < subject[1] for start, end in baselines)
     sides = {row: bool(odds.get(row, 0) > 0) for row in group}
     if len(odds) > 1:
         ranked = sorted(odds, key=odds.__getitem__)

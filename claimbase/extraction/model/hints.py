@@ -32,21 +32,24 @@ _CLOSES = re.compile(r"\b(?:clos|narrow|bridg|recover)\w+ (?:\w+ ){0,3}$")
 _OF_THE_GAP = re.compile(r" of (?:\w+ ){1,3}gap")
 _WEAK, _FAIR, _STRONG = 5, 15, 25
 _STATISTICS: dict[Statistic, str] = {
-    "odds_ratio": "(?i:odds.ratios?)|[aAcCm]?ORs?",
-    "hazard_ratio": "(?i:hazard.ratios?)|[aAsS]?HRs?",
-    "risk_ratio": "(?i:(?:risk|rate|incidence|prevalence).ratios?|relative.risks?)|a?I?RRs?|a?PRs?",
+    "odds_ratio": "(?i:odds.ratios?)|[aAcCmp]?ORs?",
+    "hazard_ratio": "(?i:(?:sub)?hazards?.ratios?)|(?:[aAsS]|sub-)?HRs?",
+    "risk_ratio": (
+        "(?i:(?:risk|rate|incidence|prevalence|mortality).ratios?|relative.risks?)|[aAmp]?[IR]?RRs?|a?PRs?|S[MI]Rs?"
+    ),
     "standardized_difference": (
         "(?i:standard(?:i[sz]ed)? mean differences?|Cohen.?s? d|Hedge.?s.?s? g|effect sizes?)|SMDs?|ES|[dg](?= ?=)"
     ),
     "risk_difference": "(?i:(?:risk|rate) differences?|absolute risk (?:reduction|increase)s?)|RDs?|ARR",
     "mean_difference": "(?i:mean differences?)|W?MDs?",
-    "correlation": "(?i:correlations?(?: coefficients?)?)|r|rho|ρ|r_?s",
-    "coefficient": "(?i:beta)|β",
+    "correlation": "(?i:correlations?(?: coefficients?)?)|r[_ ]?[sg]|r|rho|ρ",
+    "coefficient": "(?i:beta|(?:regression coefficient|coeff?)s?)|β",
 }
 _NAMED = re.compile("|".join(rf"(?<![\w-])(?P<{name}>{words})(?![\w^²@-])" for name, words in _STATISTICS.items()))
 _NAMED_BEFORE = re.compile(rf"(?:{_NAMED.pattern})(?: ?[(\[]\w+[)\]])?(?: of| was)?[ ,:=(\[]{{0,4}}[-–]? ?$")
 _DIFFERENCE_BEFORE = re.compile(r"\bdifferences?\b\D*$")
-_INTERVAL_AFTER = re.compile(r"\W{1,4}9\d(?:\.\d)? ?% ?(?:CI|conf)")
+_INTERVAL_AFTER = re.compile(r"\W{1,4}(?:9\d(?:\.\d)? ?% ?(?:CI|conf)|\d[.·]\d+(?: ?[-–] ?| to )-?\d)")
+_NEAR = 60
 _UNITLESS: tuple[Statistic, ...] = (
     "odds_ratio",
     "hazard_ratio",
@@ -93,9 +96,15 @@ def _topics(text: str) -> frozenset[str]:
 def statistic_hints(metric: str, before: str, after: str, *, has_unit: bool) -> dict[Statistic | None, float]:
     """Factors on the model's odds. The name right before the number counts most."""
     hints: dict[Statistic | None, float] = dict.fromkeys(_UNITLESS, 1e-3) if has_unit else {}
-    for text, names, factor in [(before, _NAMED_BEFORE, _STRONG**4), (metric, _NAMED, _STRONG)]:
+    for text, names, factor in [(before[-_NEAR:], _NAMED_BEFORE, _STRONG**4), (metric, _NAMED, _STRONG)]:
         found = names.search(text)
         if found and (name := next(name for name in _STATISTICS if found[name])) not in hints:
             return hints | {name: factor}
-    is_estimate = _DIFFERENCE_BEFORE.search(before) and _INTERVAL_AFTER.match(after)
-    return hints | {None: 1 / _STRONG} if is_estimate else hints
+    has_interval = _INTERVAL_AFTER.match(after)
+    if has_interval and _DIFFERENCE_BEFORE.search(before[-_NEAR:]):
+        return hints | {None: 1 / _STRONG}
+    # In "(HR 0.64; ...) and (0.71; 0.55-0.92)", the second is of the first's kind.
+    last = next((name for found in [*_NAMED.finditer(before)][-1:] for name in _STATISTICS if found[name]), None)
+    if last and last not in hints:
+        return hints | {last: _STRONG**2, None: 1 if has_interval else _STRONG**2}
+    return hints

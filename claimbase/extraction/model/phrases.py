@@ -35,6 +35,7 @@ _NAME_BEFORE = re.compile(r"(?:[^\W_]+(?:-|(?<=\d)\.))+$")
 _NAME_AFTER = re.compile(
     r"(?:-(?![a-z]+ed\b|(?:style|like|level|only|specific|scale|class|free)\b)[^\W_]+|\.\d[^\W_]*)*\+*(?!\d)"
 )
+_SPECIES = re.compile(r"(?<![^\s(])[A-Z]\. ([a-z]{4,})\b")
 _NAMES = frozenset(["baseline", "benchmark", "method", "subject", "backbone", "hardware", "context_benchmark"])
 
 
@@ -134,7 +135,14 @@ def _span(passage: Passage, row: int, first: int, last: int) -> Span | None:
     if not core or not (text := core[1]) or text in _LINKS.split("|") or text.count("(") != text.count(")"):
         return None
     has_ends = (text[0].isalnum() or text[0] in "<>≤≥") and (text[-1].isalnum() or text[-1] in ")+*%°")
-    return (start + core.start(1), start + core.end(1)) if has_ends else None
+    return _whole_species(passage, start + core.start(1), start + core.end(1)) if has_ends else None
+
+
+def _whole_species(passage: Passage, start: int, end: int) -> Span:
+    """The model takes the full stop of "E. coli" for the end of a phrase."""
+    text, at = passage.surroundings.text, passage.start
+    before, after = _SPECIES.match(text, max(0, at + start - 3)), _SPECIES.match(text, at + end - 1)
+    return start - 3 if before and before.start(1) == at + start else start, after.end() - at if after else end
 
 
 def _whole_names(passage: Passage, start: int, end: int) -> Span:

@@ -9,9 +9,18 @@ def favoured(hints):
 
 @pytest.mark.parametrize(
     ("metric", "families"),
-    [("memory cost", ["memory"]), ("time cost", ["speed"]), ("P-FID", ["error"]), ("performance", [])]
-    + [("duration of overall survival", ["quality"]), ("30-day mortality", ["error"]), ("stellar mass", ["other"])]
-    + [("cache capacity", ["memory"]), ("cell efficiency", ["quality"]), ("grain size", [])],
+    [
+        ("memory cost", ["memory"]),
+        ("time cost", ["speed"]),
+        ("P-FID", ["error"]),
+        ("performance", []),
+        ("duration of overall survival", ["quality"]),
+        ("30-day mortality", ["error"]),
+        ("stellar mass", ["other"]),
+        ("cache capacity", ["memory"]),
+        ("cell efficiency", ["quality"]),
+        ("grain size", []),
+    ],
 )
 def test_the_first_matching_family_wins(metric, families):
     assert favoured(family_hints(metric, metric)) == families
@@ -51,6 +60,9 @@ def test_only_a_gap_has_no_direction():
         ("(OR #", False, ["odds_ratio"]),
         ("OR #", True, []),
         ("it rose by #", False, []),
+        ("(subhazard ratio #", False, ["hazard_ratio"]),
+        ("(SMR #", False, ["risk_ratio"]),
+        ("in men (HR 0.64; 0.5-0.8) and in women (#; 0.55-0.92)", False, ["hazard_ratio"]),
     ],
 )
 def test_a_statistic_is_named_before_its_number(text, has_unit, statistics):

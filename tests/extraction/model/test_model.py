@@ -111,7 +111,8 @@ def test_a_model_of_format_1_leaves_the_later_columns_null():
 
 
 WHOLE = {
-    "We propose Zephyr, a sparse attention kernel. On an A100 GPU, it decodes 2.4x faster than FlashInfer with Llama-3-8B.": [
+    "We propose Zephyr, a sparse attention kernel. "
+    "On an A100 GPU, it decodes 2.4x faster than FlashInfer with Llama-3-8B.": [
         {"method": "Zephyr", "subject": "Zephyr", "baseline": "FlashInfer", "backbone": "Llama-3-8B"}
     ],
     "We introduce Plover. Plover lifts the accuracy of Qwen2.5-7B on MATH from 54.0% to 61.3%.": [
@@ -132,3 +133,15 @@ WHOLE = {
 def test_whole_claims(text):
     pairs = zip(claimbase.extract(text), WHOLE[text], strict=True)
     assert [{field: getattr(claim, field) for field in wanted} for claim, wanted in pairs] == WHOLE[text]
+
+
+def test_a_phrase_never_ends_or_starts_inside_a_species():
+    claims = claimbase.extract("The mortality of S. aureus bacteremia was 20% versus 10% for E. coli.")
+    phrases = [phrase for claim in claims for phrase in (claim.metric, claim.subject, claim.baseline) if phrase]
+    assert any("S. aureus" in phrase for phrase in phrases)
+    assert [p for p in phrases if p.endswith((" S", " E")) or p.startswith(("aureus", "coli"))] == []
+
+
+def test_percentiles_are_no_interval():
+    claims = claimbase.extract("The median change in weight was -3.0 kg (p5-p95, -27.0 to 16.0; P < .001).")
+    assert [(claim.value, claim.ci_low) for claim in claims] == [(3, None)]
