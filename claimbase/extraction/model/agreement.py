@@ -6,6 +6,7 @@ from itertools import product
 
 from claimbase.extraction.model.choices import Choices
 from claimbase.extraction.model.comparisons import Comparison
+from claimbase.extraction.model.hints import is_name_of_statistic
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, CHOICES, Floats
 from claimbase.extraction.model.passages import Passage
 from claimbase.extraction.model.phrases import Phrases, Span, Supports, next_best
@@ -76,6 +77,9 @@ def agree_within_claim(
     """
     if claim.is_reference and claim.role == "level" and spans["baseline"] not in (None, spans["subject"]):
         spans["subject"], supports["subject"] = spans["baseline"], supports["baseline"]
+    outcome = "endpoint" if claim.is_ratio else "metric"
+    if claim.statistic and (span := spans[outcome]) and is_name_of_statistic(text := passage.text_at(span)):
+        spans[outcome], supports[outcome] = next_best(passage, row, outcome, pointers[row], text)
     has_two_sides = claim.is_ratio or (claim.owner == "own" and not claim.is_reference)
     for pair in (*_NEVER_ALIKE, *[("subject", "baseline")] * has_two_sides):
         first, second = (spans[name] for name in pair)

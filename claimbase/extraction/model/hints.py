@@ -93,6 +93,10 @@ def _topics(text: str) -> frozenset[str]:
     return frozenset(filter(None, map(topic_of, _WORD.findall(text))))
 
 
+def is_name_of_statistic(phrase: str) -> bool:
+    return bool(_NAMED.fullmatch(phrase)) or phrase in ("d", "g")
+
+
 def statistic_hints(metric: str, before: str, after: str, *, has_unit: bool) -> dict[Statistic | None, float]:
     """Factors on the model's odds. The name right before the number counts most."""
     hints: dict[Statistic | None, float] = dict.fromkeys(_UNITLESS, 1e-3) if has_unit else {}

@@ -145,3 +145,13 @@ def test_a_phrase_never_ends_or_starts_inside_a_species():
 def test_percentiles_are_no_interval():
     claims = claimbase.extract("The median change in weight was -3.0 kg (p5-p95, -27.0 to 16.0; P < .001).")
     assert [(claim.value, claim.ci_low) for claim in claims] == [(3, None)]
+
+
+def test_the_name_of_a_statistic_is_no_outcome():
+    claims = claimbase.extract(
+        "The training group improved in balance (p<0.001, ES=1.24), grip strength (p<0.01, ES=0.61), gait speed "
+        "(p<0.01, ES=0.52) and mood (p<0.05, ES=0.33), compared to the control group."
+    )
+    assert [claim.statistic for claim in claims] == ["standardized_difference"] * 4
+    assert "ES" not in [claim.metric for claim in claims]
+    assert claims[1].metric == "grip strength"
