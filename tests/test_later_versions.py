@@ -10,7 +10,7 @@ import pytest
 
 from claimbase.stages.graph import STAGES
 from claimbase.warehouse.releases import current_release
-from tests.helpers import FIXTURES, ROOT, cli, format_1_home, release, write_jsonl
+from tests.helpers import FIXTURES, ROOT, cli, format_1_home, release, run, write_jsonl
 
 LAST_FIELD = 'benchmark and subject too."""\n'
 COLUMNS = [
@@ -74,6 +74,7 @@ def test_a_new_column(later, tmp_path):
 def test_a_new_column_is_no_change_to_a_claim(later, tmp_path):
     home = format_1_home(tmp_path)
     (home.inbox / "late.jsonl").unlink()
+    assert "Published" in run(home).stdout, "today's model reads some claims differently"
     assert "Published" in later.edit(*COLUMNS).cli(home, "run")
     assert "Claims: 0 added, 0 removed, 0 changed" in later.cli(home, "diff")
     assert home.hold_file.exists(), "nor does it end the rollback"

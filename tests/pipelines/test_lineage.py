@@ -138,6 +138,11 @@ def test_the_ui_follows_a_rollback_and_says_what_is_published(built, tmp_path):
             (record,) = instance.fetch_observations(dg.AssetKey("claims"), limit=1).records
         return record.asset_observation.metadata["published"].value
 
+    def latest(asset):
+        with open_instance(home) as instance:
+            event = instance.get_latest_materialization_event(dg.AssetKey(asset))
+        return {name: entry.value for name, entry in event.asset_materialization.metadata.items()}
+
     home = copy_of(built, tmp_path / "home")
     first, gains = current_release(home), asset_metadata(home)["gains"]["dagster/row_count"]
     write_jsonl(home.inbox / "a.jsonl", "Our method is 3x faster than Heron.")
@@ -145,7 +150,7 @@ def test_the_ui_follows_a_rollback_and_says_what_is_published(built, tmp_path):
     assert published_note() == f"Yes, in {current_release(home).id}"
     assert asset_metadata(home)["claims"]["published"].startswith("No.")
     cli("rollback", "--home", home.root)
-    shown = asset_metadata(home)
+    shown = {asset: latest(asset) for asset in ("warehouse", "gains", "claims")}
     assert (shown["warehouse"]["release"], shown["gains"]["dagster/row_count"]) == (first.id, gains)
     assert published_note() == f"No. The current release, {first.id}, has {first.manifest.counts['claims']} rows"
     assert len(shown["warehouse"]["preview"].records) == len(PUBLISHED)

@@ -46,7 +46,7 @@ def tiny(tmp_path):
     transformers.BertModel(config).save_pretrained(tmp_path / "base")
     transformers.BertTokenizer(vocab={piece: n for n, piece in enumerate(pieces)}).save_pretrained(tmp_path / "base")
     learner = recipe.Learner(str(tmp_path / "base"), 1, Schedule(3, 1e-3))
-    return recipe.Recipe(learner, replace(learner, shape=Shape(encodes_context=True)), Schedule(1, 1e-3), teachers=2)
+    return recipe.Recipe(learner, replace(learner, shape=Shape(encodes_context=True)), Schedule(3, 1e-3), teachers=2)
 
 
 def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
