@@ -19,10 +19,14 @@ from tests.helpers import ROOT, cli, published, run
 DATA = ROOT.parent / "shared"
 VERSIONS = DATA / "dedup/dev.jsonl.gz"
 pytestmark = pytest.mark.skipif(not (DATA / "gold").is_dir(), reason="the labelled corpora are not in ../shared")
-MEDICINE_FLOORS = {"found": 0.88, "core": 0.94, "measure": 0.72, "reading": 0.52, "metric": 0.78}
-SCIENCES_FLOORS = {"found": 0.79, "core": 0.95, "measure": 0.62, "reading": 0.35, "metric": 0.78}
-DEV_FLOORS = {"found": 0.97, "core": 0.98, "reading": 0.81, "role": 0.97, "direction": 0.95, "bound": 0.97}
-DEV_FLOORS |= {"family": 0.89, "owner": 0.91, "metric": 0.91, "baseline": 0.79, "benchmark": 0.84}
+MEDICINE_FLOORS = {"found": 0.91, "core": 0.95, "measure": 0.85, "reading": 0.65, "whole": 0.34, "metric": 0.82}
+MEDICINE_FLOORS |= {"baseline": 0.82, "subject": 0.62, "comparison": 0.72, "endpoint": 0.68, "statistic": 0.93}
+MEDICINE_FLOORS |= {"interval": 0.97, "p_value": 0.78, "count": 0.95}
+SCIENCES_FLOORS = {"found": 0.82, "core": 0.95, "measure": 0.69, "reading": 0.56, "whole": 0.26, "metric": 0.83}
+SCIENCES_FLOORS |= {"baseline": 0.58, "subject": 0.57}
+DEV_FLOORS = {"found": 0.97, "core": 0.98, "reading": 0.82, "whole": 0.53, "role": 0.97, "direction": 0.95}
+DEV_FLOORS |= {"bound": 0.97, "family": 0.88, "owner": 0.94, "metric": 0.92, "baseline": 0.83, "benchmark": 0.89}
+DEV_FLOORS |= {"method": 0.89, "subject": 0.80, "comparison": 0.58, "backbone": 0.57, "condition": 0.58}
 
 
 def script(name, *arguments):
@@ -47,7 +51,6 @@ def extracted(source, tmp_path):
     ],
 )
 def test_accuracy(tmp_path, labels, floors):
-    least_sure = 0.5 if floors is SCIENCES_FLOORS else 0.9  # docs/accuracy.md warns of this
     found = extracted(DATA / labels, tmp_path)
     scores = json.loads(script("score_claims.py", DATA / labels, found, "--json"))
     scores = {name: score.get("f1", score.get("accuracy")) for name, score in scores.items()}
@@ -62,13 +65,20 @@ def test_accuracy(tmp_path, labels, floors):
     ours = {name: score.f1 for name, score in figures(pairs).items()}
     assert ours == pytest.approx({name: scores[name] for name in ours}), "the benchmark scores as the sets' scorer does"
     sure = [pair.agrees(*CALIBRATED_FIELDS) for pair in pairs if pair.row and pair.row["confidence"] >= 0.9]
-    assert sum(sure) >= least_sure * len(sure) > 0
+    assert sum(sure) >= 0.9 * len(sure) > 0
 
 
 def test_notations(tmp_path):
     cases = DATA / "cases/notation.jsonl"
     scores = json.loads(script("score_claims.py", cases, extracted(cases, tmp_path), "--json"))
     assert (scores["found"]["f1"], scores["uncertainty"]["accuracy"]) == (1, 1)
+
+
+def test_arms_in_the_pico_corpus(tmp_path):
+    trials = DATA / "pico/pico.jsonl.gz"
+    output = script("score_pico.py", trials, extracted(trials, tmp_path))
+    scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
+    assert (scores["recall"] >= 0.99, scores["arm"] >= 0.76, scores["paired"] >= 0.79) == (True,) * 3, scores
 
 
 def test_percentages_in_measeval(tmp_path):
