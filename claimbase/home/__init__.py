@@ -1,5 +1,6 @@
 """A home: the folder that holds one dataset with its inbox, settings and releases."""
 
+import json
 import os
 from dataclasses import dataclass
 from importlib.resources import files
@@ -116,17 +117,17 @@ class Home:
                 f"Name a new folder, such as {self.root / 'claimbase-data'}."
             )
         self.root.mkdir(parents=True, exist_ok=True)
-        self.note_place()
+        self.note_places({})
 
-    def last_place(self) -> Path | None:
-        """Where the home was at its last run."""
-        marker = self.root / _MARKER_NAME
-        return (
-            Path(place) if marker.exists() and (place := marker.read_text("utf-8", "replace")).startswith("/") else None
-        )
+    def last_places(self) -> dict[str, str | None]:
+        """Where the home was at its last run, under "", and when it last saw each source that is away since a move."""
+        try:
+            return dict(json.loads((self.root / _MARKER_NAME).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            return {}
 
-    def note_place(self) -> None:
-        write_text(self.root / _MARKER_NAME, str(self.root))
+    def note_places(self, of_sources: dict[str, str | None]) -> None:
+        write_text(self.root / _MARKER_NAME, json.dumps({"": str(self.root), **of_sources}))
 
     def demand_writable(self) -> None:
         for folder in (self.root, self.releases, self.cache, self.dagster):

@@ -15,17 +15,19 @@ logger = logging.getLogger(__name__)
 
 def follow_home(home: Home) -> None:
     """After a move or a copy, a saved source that has come along is read in its new place."""
-    if (former := home.last_place()) == home.root:
+    if (places := home.last_places()) == {"": str(home.root)}:
         return
-    moves = {}
+    moves, undecided = {}, {}
     for label in (source for source in load_settings(home).sources if Path(source).is_absolute()):
-        source = home.locate(label)
-        place = _come_along(home, former, source) if former else _found_by_content(home, source)
+        source, former = home.locate(label), places.get(label, places.get(""))
+        place = _come_along(home, Path(former), source) if former else _found_by_content(home, source)
         if place and place != source:
             moves[home.label(source)] = home.label(place)
             logger.warning("The home has moved, so the source %s is now %s", spelled(source), spelled(place))
+        elif former != str(home.root) and not source.exists():  # its disk may come back in either place
+            undecided[label] = former
     update_sources(home, list(moves.values()), list(moves))
-    home.note_place()
+    home.note_places(undecided)
 
 
 def _come_along(home: Home, former: Path, source: Path) -> Path | None:

@@ -160,6 +160,18 @@ def test_sources_near_the_home_move_with_it(tmp_path, carry, is_of_format_1):
     assert load_settings(home).sources == [str(far), str(tmp_path / "b/data")]
 
 
+def test_a_source_that_is_away_during_a_move_is_found_when_it_is_back(tmp_path):
+    disk = write_jsonl(tmp_path / "a/disk/papers", "It gains 1%.").parent
+    write_jsonl((home := Home.at(tmp_path / "a/home").create()).inbox / "lasting", "It gains 2%.")
+    release(home, disk)
+    disk.rename(tmp_path / "a/.away")
+    for former, folder in ["ab", "bc"]:
+        release(home := Home.at((tmp_path / former).rename(tmp_path / folder) / "home"), allow_removed=True)
+    (tmp_path / "c/.away").rename(tmp_path / "c/disk")
+    assert sorted(build_tables(home)["claims"]["value"]) == [1, 2]
+    assert load_settings(home).sources == [str(tmp_path / "c/disk")]
+
+
 def test_a_home_that_moves_alone_keeps_its_sources(home, tmp_path):
     release(home, source := write_jsonl(tmp_path / "data", "It gains 1%."))
     (tmp_path / "elsewhere").mkdir()
