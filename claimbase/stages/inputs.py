@@ -106,7 +106,8 @@ def choose_inputs(
     signature, settings = _sources_signature(home, found), _run_settings(home)
     rows = [(file, sha256_of(home.locate(file))) for file in sorted(files)]
     gone = [source for source in sources if not home.locate(source).exists()]
-    renamed = [source for source in gone if _is_renamed(source, before, dict(rows))]
+    offered = {file: sha256 for file, sha256 in rows if any(map(Path(file).is_relative_to, given))}
+    renamed = [source for source in gone if _is_renamed(source, before, offered)]
 
     # Input that a rollback holds back is not published, and so shrinks nothing.
     is_guarded = not allow_removed and (force or not Hold.of(home).holding(rows, settings))
@@ -131,10 +132,10 @@ def choose_inputs(
     return pl.DataFrame(rows, RAW_FILES.schema, orient="row"), plan
 
 
-def _is_renamed(source: str, before: dict[str, str | None], now: dict[str, str | None]) -> bool:
-    """Whether all that the current release has from this source is in the input under new names."""
+def _is_renamed(source: str, before: dict[str, str | None], offered: dict[str, str | None]) -> bool:
+    """Whether all that the current release has from this source is among the run's own paths, under new names."""
     had = {sha256 for file, sha256 in before.items() if Path(file).is_relative_to(source)}
-    return bool(had) and had <= {sha256 for file, sha256 in now.items() if file not in before}
+    return bool(had) and had <= {sha256 for file, sha256 in offered.items() if file not in before}
 
 
 def _run_settings(home: Home) -> RunSettings:

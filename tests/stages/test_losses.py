@@ -127,6 +127,14 @@ def test_a_source_that_is_away_stays_saved_and_one_that_was_renamed_does_not(hom
     assert sorted(build_tables(home)["claims"]["value"]) == [1, 2]
 
 
+def test_a_copy_in_the_inbox_does_not_make_a_source_that_is_away_count_as_renamed(home, tmp_path):
+    release(home, source := write_jsonl(tmp_path / "disk/a", "It gains 1%."))
+    shutil.copy(source, home.inbox)
+    source.parent.rename(tmp_path / ".away")
+    release(home)
+    assert load_settings(home).sources == [str(source)]
+
+
 def test_a_file_that_was_read_in_part_is_flagged_everywhere(home):
     (home.inbox / "a.jsonl").write_text(lines(*PAPERS) + '{"abstract": "It gai\n' * 2)
     damage = "2 of 5 records cannot be read; line 4"
