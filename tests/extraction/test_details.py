@@ -47,6 +47,8 @@ INTERVALS = {
     "It helped men (HR «s0.64»; 99% CI 0.43–0.95) and women («s0.71»; 0.55–0.92).": ["0.43 0.95 99", "0.55 0.92 99"],
     "Relapse was «c12%» and «r18%» (RR «s0.67», CI 0.5-0.9).": ["", "", "0.5 0.9 95"],
     "Relapse was «c12%» and «r18%» (95% CI for the difference, 1 to 20).": ["", ""],
+    "The ratio was «s1.4» (p5-p95; 0.6 to 3.1; P < .01).": [""],
+    "The ratio was «s1.4» (IQR, 0.9-2.2).": [""],
     "The odds rose (OR «s1.76», 95% CI 0.45-1.24).": ["0.45 1.24 95"],
     "Recall was «70%», and the ratio 2.5 (95% CI 1.1-3.3).": [""],
     "Recall was «90%» (76-97%).": [""],

@@ -13,6 +13,7 @@ _REACHES = (140, 35, 35)
 _MEMORY = 2000
 _NAMES_INTERVAL = pattern(r"(?:(?<![\d.])(?P<level>[5-9]\d(?:\.\d{1,3})?) ?%[- ]?|\b(?!(?-i:IC|Cl|CL))){interval_name}")
 _NAMES_RANGE = pattern(r"\b(?:{range_name}|medians?|quartiles?|percentiles?)\b")
+_RANGE_NAMED_LAST = pattern(r"\b{range_name}\W{0,4}$")
 _NOTHING_BETWEEN = re.compile(r"\D{0,24}")
 _OF_DIFFERENCE = pattern(r"\b(?:for|of) (?:the )?(?:[a-z-]+ ){0,2}difference")
 
@@ -47,6 +48,8 @@ def _level(sentence: Sentence, claim: Found, region: re.Match[str]) -> float | N
     groups = region.groupdict()
     if stated := groups.get("level") or groups.get("later_level"):
         return figure_of(stated)
+    if _RANGE_NAMED_LAST.search(sentence.text, max(0, region.start("low") - 30), region.start("low")):
+        return None
     near = sentence.text[max(0, region.end() - _MEMORY) : region.end()]
     named = _NAMES_INTERVAL.findall(near)
     is_bare = "closed" in groups and not (claim.choices.statistic or named)
