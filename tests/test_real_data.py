@@ -25,7 +25,7 @@ MEDICINE_FLOORS |= {"interval": 0.97, "p_value": 0.78, "count": 0.95}
 SCIENCES_FLOORS = {"found": 0.82, "core": 0.95, "measure": 0.69, "reading": 0.56, "whole": 0.26, "metric": 0.83}
 SCIENCES_FLOORS |= {"baseline": 0.58, "subject": 0.57}
 DEV_FLOORS = {"found": 0.97, "core": 0.98, "reading": 0.82, "whole": 0.53, "role": 0.97, "direction": 0.95}
-DEV_FLOORS |= {"bound": 0.97, "family": 0.88, "owner": 0.94, "metric": 0.92, "baseline": 0.83, "benchmark": 0.89}
+DEV_FLOORS |= {"bound": 0.97, "family": 0.89, "owner": 0.94, "metric": 0.92, "baseline": 0.83, "benchmark": 0.89}
 DEV_FLOORS |= {"method": 0.89, "subject": 0.80, "comparison": 0.58, "backbone": 0.57, "condition": 0.58}
 
 
@@ -33,6 +33,10 @@ def script(name, *arguments):
     return subprocess.run(
         [sys.executable, "-B", DATA / name, *arguments], capture_output=True, text=True, check=True
     ).stdout
+
+
+def scored(name, *arguments):
+    return {figure: float(value) for figure, value in map(str.split, script(name, *arguments).splitlines())}
 
 
 def extracted(source, tmp_path):
@@ -76,15 +80,13 @@ def test_notations(tmp_path):
 
 def test_arms_in_the_pico_corpus(tmp_path):
     trials = DATA / "pico/pico.jsonl.gz"
-    output = script("score_pico.py", trials, extracted(trials, tmp_path))
-    scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
+    scores = scored("score_pico.py", trials, extracted(trials, tmp_path))
     assert (scores["recall"] >= 0.99, scores["arm"] >= 0.76, scores["paired"] >= 0.79) == (True,) * 3, scores
 
 
 def test_percentages_in_measeval(tmp_path):
     (tmp_path / "measeval.jsonl").write_text(script("score_measeval.py", "--abstracts"))
-    output = script("score_measeval.py", extracted(tmp_path / "measeval.jsonl", tmp_path))
-    scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
+    scores = scored("score_measeval.py", extracted(tmp_path / "measeval.jsonl", tmp_path))
     assert scores["precision"] >= 0.97
     assert scores["recall"] >= 0.90
 
@@ -93,8 +95,7 @@ def test_versions(home, tmp_path):
     records, abstracts, _ = merged(home, {"dev.jsonl": map(json.loads, load_text(VERSIONS).strip().split("\n"))})
     linked = records.join(abstracts, on="abstract_id")
     linked.select("source_id", "abstract_id", "paper_id").write_ndjson(tmp_path / "linked.jsonl")
-    output = script("score_versions.py", VERSIONS, tmp_path / "linked.jsonl")
-    scores = {name: float(value) for name, value in map(str.split, output.splitlines())}
+    scores = scored("score_versions.py", VERSIONS, tmp_path / "linked.jsonl")
     assert (scores["precision"] >= 0.98, scores["f1"] >= 0.97, scores["false_merges"]) == (True, True, 0), scores
 
 

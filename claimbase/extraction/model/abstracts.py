@@ -1,7 +1,7 @@
 """What the passages of an abstract must agree on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from claimbase.extraction.model.arms import with_arms
@@ -18,15 +18,7 @@ def as_one_abstract(passages: Sequence[Sequence[Verdict]]) -> list[Verdict]:
     for verdicts in passages:
         agreed += [replace(v, reading=v.reading and _with_method(v, v.reading, method, earlier)) for v in verdicts]
         earlier += max((verdict.reading.comparison or 0 for verdict in verdicts if verdict.reading), default=0)
-    return list(_renumbered(with_arms(agreed)))
-
-
-def _renumbered(verdicts: list[Verdict]) -> Iterator[Verdict]:
-    numbers: dict[int, int] = {}
-    for verdict in verdicts:
-        if (reading := verdict.reading) and reading.comparison:
-            reading = replace(reading, comparison=numbers.setdefault(reading.comparison, len(numbers) + 1))
-        yield replace(verdict, reading=reading)
+    return with_arms(agreed)
 
 
 def _with_method(verdict: Verdict, reading: Reading, method: str | None, earlier_comparisons: int) -> Reading:

@@ -23,13 +23,23 @@ _ADDS, _LEADS = 2, 1
 
 
 def with_arms(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """`verdicts` are those of one abstract. Comparisons that are found here get numbers below zero."""
+    """`verdicts` are those of one abstract."""
     text = verdicts[0].passage.surroundings.text if verdicts else ""
     if not (_TRIAL.search(text) and _PEOPLE.search(text)):
         return list(verdicts)
     trial = _Trial(verdicts)
     trial.settle()
-    return [replace(verdict, reading=trial.results.get(at, verdict.reading)) for at, verdict in enumerate(verdicts)]
+    settled = [replace(verdict, reading=trial.results.get(at, verdict.reading)) for at, verdict in enumerate(verdicts)]
+    return list(_renumbered(settled))
+
+
+def _renumbered(verdicts: list[Verdict]) -> Iterator[Verdict]:
+    """In the order of the text, since the comparisons that `_Trial` adds have numbers below zero."""
+    numbers: dict[int, int] = {}
+    for verdict in verdicts:
+        if (reading := verdict.reading) and reading.comparison:
+            reading = replace(reading, comparison=numbers.setdefault(reading.comparison, len(numbers) + 1))
+        yield replace(verdict, reading=reading)
 
 
 class _Trial:

@@ -100,15 +100,20 @@ def is_name_of_statistic(phrase: str) -> bool:
 def statistic_hints(metric: str, before: str, after: str, *, has_unit: bool) -> dict[Statistic | None, float]:
     """Factors on the model's odds. The name right before the number counts most."""
     hints: dict[Statistic | None, float] = dict.fromkeys(_UNITLESS, 1e-3) if has_unit else {}
-    for text, names, factor in [(before[-_NEAR:], _NAMED_BEFORE, _STRONG**4), (metric, _NAMED, _STRONG)]:
+    near = before[-_NEAR:]
+    for text, names, factor in [(near, _NAMED_BEFORE, _STRONG**4), (metric, _NAMED, _STRONG)]:
         found = names.search(text)
-        if found and (name := next(name for name in _STATISTICS if found[name])) not in hints:
+        if found and (name := _statistic_in(found)) not in hints:
             return hints | {name: factor}
     has_interval = _INTERVAL_AFTER.match(after)
-    if has_interval and _DIFFERENCE_BEFORE.search(before[-_NEAR:]):
+    if has_interval and _DIFFERENCE_BEFORE.search(near):
         return hints | {None: 1 / _STRONG}
     # In "(HR 0.64; ...) and (0.71; 0.55-0.92)", the second is of the first's kind.
-    last = next((name for found in [*_NAMED.finditer(before)][-1:] for name in _STATISTICS if found[name]), None)
-    if last and last not in hints:
+    earlier = list(_NAMED.finditer(before))
+    if earlier and (last := _statistic_in(earlier[-1])) not in hints:
         return hints | {last: _STRONG**2, None: 1 if has_interval else _STRONG**2}
     return hints
+
+
+def _statistic_in(found: re.Match[str]) -> Statistic:
+    return next(name for name in _STATISTICS if found[name])
