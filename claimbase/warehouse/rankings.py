@@ -27,8 +27,17 @@ BETTER_SIDE = f"""CASE
     END"""
 """Of the level `c`: higher, lower or null."""
 
-_PLAIN_WORDS = "|".join(sorted({*HARMLESS_WORDS, *packaged_metric_words()}))
-"""Any other word of a metric makes it a variant, as in "routing accuracy"."""
+_PLAIN_WORDS = "|".join(sorted(word for word in {*HARMLESS_WORDS, *packaged_metric_words()} if not word.isdigit()))
+_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_VARIANT = f"""array_to_string([
+        coalesce(nullif(list_position({_COUNTS}, word), 0)::VARCHAR, word)
+        FOR word IN regexp_extract_all(
+            regexp_replace(lower(c.metric), '\\(.*\\)|(top.?|rank.?|@)1\\b', ' ', 'g'), '[a-z0-9]+'
+        )
+        IF NOT regexp_full_match(word, '({_PLAIN_WORDS})s?')
+            AND NOT list_contains(regexp_extract_all(c.metric_key, '\\d+'), word)
+    ], ' ')"""
+"""The words and numbers that a metric adds to its key, as in "routing accuracy" and "5-shot accuracy"."""
 _SAME_AS_USUAL = "accuracy|top-1-accuracy|pass@1|avg@\\d+|(success|pass|solve|resolve)-rate"
 _UNNAMED = "'performance', 'score', 'result'"
 _SIDE = "(32|64|128|256|512)"
@@ -57,9 +66,7 @@ _LEVELS = f"""SELECT c.claim_id, c.kind, c.value, c.si_value, c.si_unit, c.unit,
             END AS measured,
             {BETTER_SIDE} AS better,
             CASE WHEN measured <> 'score' THEN {_looked_up("measured", SCALES)} END AS known_scale,
-            CASE WHEN {_looked_up("c.metric_key", SCALES)} IS NOT NULL THEN trim(regexp_replace(regexp_replace(
-                lower(c.metric), '\\b({_PLAIN_WORDS})s?\\b|\\(.*\\)', '', 'g'
-            ), '\\W+', ' ', 'g')) END AS variant,
+            CASE WHEN {_looked_up("c.metric_key", SCALES)} IS NOT NULL THEN {_VARIANT} END AS variant,
             CASE WHEN measured IN {_OF_IMAGES} AND starts_with(benchmark_key, 'imagenet') THEN coalesce(
                 {_resolution("c.condition")}, {_resolution("coalesce(c.benchmark, c.context_benchmark)")},
                 {_resolution(_RIGHT_AFTER)}, {_resolution("c.sentence")}, {_resolution("a.text")}, ''
