@@ -7,6 +7,8 @@ from dataclasses import replace
 from claimbase.extraction.model.arms import with_arms
 from claimbase.extraction.model.verdicts import Reading, Verdict
 
+_MOST_SUPPORT_IF_OVERRULED = 0.5
+
 
 def as_one_abstract(passages: Sequence[Sequence[Verdict]]) -> list[Verdict]:
     """The verdicts of all, with one method, and with the comparisons numbered on from passage to passage."""
@@ -22,13 +24,17 @@ def as_one_abstract(passages: Sequence[Sequence[Verdict]]) -> list[Verdict]:
 
 
 def _with_method(verdict: Verdict, reading: Reading, method: str | None, earlier_comparisons: int) -> Reading:
-    """An own result whose sentence names no subject is the method's."""
-    subject = reading.phrases["subject"]
+    """An own result whose sentence names no subject is the method's, and a rival's or earlier level never is."""
+    subject, support, choices = reading.phrases["subject"], reading.supports["subject"], reading.choices
     is_open = not subject or (subject not in verdict.passage.sentence and subject == reading.phrases["method"])
-    subject = method if method and reading.choices.owner == "own" and is_open else subject
+    subject = method if method and choices.owner == "own" and is_open else subject
+    if method and subject == method and choices.owner == "other" and choices.role == "level":
+        subject = reading.baseline if reading.comparison and reading.baseline != method else None
+        support = min(support, _MOST_SUPPORT_IF_OVERRULED)
     backbone = None if reading.phrases["backbone"] == subject else reading.phrases["backbone"]
     return replace(
         reading,
         phrases={**reading.phrases, "method": method, "subject": subject, "backbone": backbone},
+        supports={**reading.supports, "subject": support},
         comparison=reading.comparison and reading.comparison + earlier_comparisons,
     )

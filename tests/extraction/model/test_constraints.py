@@ -1,10 +1,13 @@
 """What holds whatever the model says. Its outputs are made up here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from claimbase.extraction.model.abstracts import as_one_abstract
 from claimbase.extraction.model.outputs import CHOICE_COUNT, END, INSIDE, START, Outputs
 from claimbase.extraction.model.passages import MAX_WORDS, find_passages
 from claimbase.extraction.model.verdicts import judge
@@ -59,6 +62,25 @@ def test_names_are_whole_and_lists_pair_in_order(sentence, pointed, benchmarks):
 )
 def test_the_model_overrules_a_rule_only_when_sure(sentence, probability, is_claim):
     assert [bool(verdict.reading) for verdict in pointing_at(sentence, probability)] == [is_claim]
+
+
+@pytest.mark.parametrize(
+    ("owner", "comparison", "baseline", "subject"),
+    [
+        ("own", 1, "Heron", "Zip"),
+        ("other", 1, "Heron", "Heron"),
+        ("other", 1, None, None),
+        ("other", 1, "Zip", None),
+        ("other", None, "Heron", None),
+    ],
+)
+def test_a_rivals_level_is_never_the_methods(owner, comparison, baseline, subject):
+    (verdict,) = pointing_at("Zip beats Heron, whose accuracy is 54%.", method="Zip", subject="Zip")
+    choices = replace(verdict.reading.choices, owner=owner, role="level")
+    reading = replace(verdict.reading, choices=choices, comparison=comparison, baseline=baseline)
+    (agreed,) = as_one_abstract([[replace(verdict, reading=reading)]])
+    assert agreed.reading.phrases["subject"] == subject
+    assert (agreed.row_certainty < verdict.row_certainty) == (owner == "other")
 
 
 def test_the_model_has_no_say_in_a_confidence_interval():
