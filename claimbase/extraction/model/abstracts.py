@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claimbase.extraction.model.arms import with_arms
+from claimbase.extraction.model.phrases import MOST_IF_OVERRULED
 from claimbase.extraction.model.verdicts import Reading, Verdict
-
-_MOST_SUPPORT_IF_OVERRULED = 0.5
 
 
 def as_one_abstract(passages: Sequence[Sequence[Verdict]]) -> list[Verdict]:
@@ -30,7 +29,7 @@ def _with_method(verdict: Verdict, reading: Reading, method: str | None, earlier
     subject = method if method and choices.owner == "own" and is_open else subject
     if method and subject == method and choices.owner == "other" and choices.role == "level":
         subject = reading.baseline if reading.comparison and reading.baseline != method else None
-        support = min(support, _MOST_SUPPORT_IF_OVERRULED)
+        support = min(support, MOST_IF_OVERRULED)
     backbone = None if reading.phrases["backbone"] == subject else reading.phrases["backbone"]
     return replace(
         reading,

@@ -27,7 +27,9 @@ _INSIDE_WEIGHT = 0.15
 _SURE = 0.85
 _CHOICES_PER_END = 5
 _LEAST_CHANCE = 0.02
-_LEAST_NEXT, _MOST_NEXT = 0.1, 0.5
+_LEAST_NEXT = 0.1
+MOST_IF_OVERRULED = 0.5
+"""The most support of a phrase that takes the place of the model's first choice."""
 _LINKS = "the|a|an|and|or|of|on|in|to|for|with|by|than"
 _WITHOUT_LOOSE_ENDS = re.compile(rf"(?:(?:{_LINKS}) )*(.*?)(?:,? (?:{_LINKS}))*")
 _WORDS = re.compile(r"[^\W_]+")
@@ -72,8 +74,8 @@ def next_best(passage: Passage, row: int, field: str, pointers: Floats, taken: s
     chances = {span: vote**0.5 for span, vote in votes.items() if not is_same_phrase(passage.text_at(span), taken)}
     best, none = max(chances, key=chances.__getitem__, default=None), float(own[0, :INSIDE].mean())
     if best and chances[best] > max(none, _LEAST_NEXT):
-        return _whole_names(passage, *best) if field in _NAMES else best, min(chances[best], _MOST_NEXT)
-    return None, _MOST_NEXT
+        return _whole_names(passage, *best) if field in _NAMES else best, min(chances[best], MOST_IF_OVERRULED)
+    return None, MOST_IF_OVERRULED
 
 
 def _elected(passage: Passage, row: int, pointers: Floats, none: float) -> tuple[Span | None, float]:
