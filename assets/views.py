@@ -1,16 +1,21 @@
 """What the UI shows about a view."""
 
 import re
+from contextlib import suppress
 
 import dagster as dg
 import duckdb
 import polars as pl
 
 from assets.metadata import PREVIEW_ROWS, column_lineage, column_schema, preview
+from claimbase.cache.memos import Memos
+from claimbase.home import Home
 from claimbase.schema import ids
 from claimbase.schema.columns import Table
 from claimbase.warehouse.releases import Release
 from claimbase.warehouse.views import View
+
+_COUNT = "rows_in_all"
 
 
 def view_spec(view: View) -> dg.AssetSpec:
@@ -45,14 +50,19 @@ def view_spec(view: View) -> dg.AssetSpec:
 
 def view_result(view: View, release: Release, connection: duckdb.DuckDBPyConnection) -> dg.MaterializeResult[None]:
     table = _as_table(view)
-    first = connection.sql(f"SELECT {', '.join(table.preview)} FROM {view.name} LIMIT {PREVIEW_ROWS}")
+    query = f"SELECT {', '.join(table.preview)}, count(*) OVER () AS {_COUNT} FROM {view.name} LIMIT {PREVIEW_ROWS}"
+    memos = Memos(Home(release.folder.parent.parent).cache / "views", query + release.id)
+    if (first := memos.load(view.name)) is None:
+        first = pl.DataFrame(connection.sql(query).to_arrow_table())
+        with suppress(OSError):  # the release is published, even if the disk is full by now
+            memos.save(view.name, first)
     return dg.MaterializeResult(
         asset_key=view.name,
         data_version=dg.DataVersion(ids.digest(view.query + release.manifest.tables_digest)),
         metadata={
             **view_spec(view).metadata,
-            "dagster/row_count": connection.execute(f"SELECT count(*) FROM {view.name}").fetchall()[0][0],
-            "preview": preview(table, pl.DataFrame(first.to_arrow_table())),
+            "dagster/row_count": first[_COUNT][0] if first.height else 0,
+            "preview": preview(table, first),
             "release": release.id,
         },
     )

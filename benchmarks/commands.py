@@ -1,8 +1,11 @@
 """Runs `claimbase` as a user would, and measures it from outside."""
 
+import compileall
+import io
 import os
 import subprocess
 import sys
+import tarfile
 import threading
 import time
 from contextlib import suppress
@@ -30,15 +33,26 @@ class Cost:
     peak_bytes: int
 
 
-def measure(*arguments: object) -> Cost:
-    started, peaks = time.monotonic(), [0]
-    with subprocess.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+def measure(*arguments: object, code: Path | None = None, program: Path = COMMAND) -> Cost:
+    """`code` is another checkout, which then runs with the libraries of this one."""
+    started, peaks, environment = time.monotonic(), [0], os.environ | ({"PYTHONPATH": str(code)} if code else {})
+    with subprocess.Popen([program, *map(str, arguments)], stdout=subprocess.DEVNULL, env=environment) as process:
         threading.Thread(target=_sample_memory, args=(psutil.Process(process.pid), peaks), daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
     if status:
         raise click.ClickException(f"claimbase {' '.join(map(str, arguments))} failed.")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, max(peaks))
+
+
+def checkout_of(commit: str, folder: Path) -> Path:
+    archive = subprocess.run(["git", "archive", commit], cwd=Path(__file__).parent.parent, capture_output=True)
+    if archive.returncode:
+        raise click.ClickException(f"Cannot check out {commit}: {archive.stderr.decode().strip()}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    compileall.compile_dir(folder, quiet=2)
+    return folder
 
 
 def _sample_memory(process: psutil.Process, totals: list[int]) -> None:

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from string import Template
 from typing import Any
@@ -38,10 +39,28 @@ def _results(expectations: Sequence[Any], frame: Any, detail: str, parameters: M
     suite = gx.ExpectationSuite(name="suite", expectations=list(expectations))
     result_format = {"result_format": detail, "partial_unexpected_count": EXAMPLE_ROWS if detail == "SUMMARY" else 0}
     batch = batches.get_batch({"dataframe": frame})
-    results = batch.validate(suite, result_format=result_format, expectation_parameters=parameters).results
+    with _configurations_kept(gx.expectations.Expectation):
+        results = batch.validate(suite, result_format=result_format, expectation_parameters=parameters).results
     if detail == "BASIC" and any(not result.success and result.result.get("unexpected_count") for result in results):
         return _results(expectations, frame, "SUMMARY", parameters)  # slower, but it says which rows fail
     return list(results)
+
+
+@contextmanager
+def _configurations_kept(expectation: Any) -> Iterator[None]:
+    """An expectation makes its configuration anew some seventy times, which is most of the time for a few rows."""
+    usual, made = expectation.configuration, dict[int, tuple[object, object]]()
+
+    def kept(self: object) -> object:
+        if id(self) not in made:
+            made[id(self)] = self, usual.fget(self)
+        return made[id(self)][1]
+
+    expectation.configuration = property(kept)
+    try:
+        yield
+    finally:
+        expectation.configuration = usual
 
 
 def _merged(results: Sequence[Any]) -> Any:

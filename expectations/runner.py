@@ -6,11 +6,12 @@ from typing import Any
 import polars as pl
 
 from claimbase.cache.provenance import code_digest
-from claimbase.plumbing.disk import sha256_of
+from claimbase.plumbing.disk import sha256_once
 from claimbase.schema.columns import Table
 from claimbase.stages.store import Staging, damage_reported
 from claimbase.warehouse.validation import ExpectationResult, Validation
 from expectations import engine
+from expectations.doubt import rows_in_doubt
 from expectations.results import described, named_columns
 from expectations.suite import Expect, Frames, Suite
 from expectations.suites import SUITES
@@ -19,16 +20,23 @@ from expectations.suites import SUITES
 def validate_staged(staging: Staging, table: Table) -> Validation:
     """Validates the staged file, and leaves the outcome beside it for the publisher.
 
-    A pass of the same bytes by the same suite stands.
+    A pass by the same suite stands: for the same bytes, and else for the rows that are not in doubt.
     """
     suite, code = SUITES[table.name], code_digest(f"{__name__}.validate_staged")
-    sha256 = {source.name: str(sha256_of(staging.path(source))) for source in suite.tables}
+    sha256 = {source.name: str(sha256_once(staging.path(source))) for source in suite.tables}
     earlier, documents = staging.load(table, Validation), dict[str, Any]()
-    if earlier and earlier.success and (earlier.sha256, earlier.code) == (sha256, code):
-        return earlier
+    passed = earlier if earlier and earlier.success and earlier.code == code else None
+    if passed and passed.sha256 == sha256:
+        return passed
     with damage_reported(table):
-        results = run_suite(suite, {source.name: staging.scan(source) for source in suite.tables}, documents)
+        tables = {source.name: staging.scan(source) for source in suite.tables}
+        frames, has_its_columns = Frames(tables), tables[table.name].collect_schema() == table.schema
+        excerpt = rows_in_doubt(staging, suite, passed, frames) if passed and has_its_columns else None
+        results = _run(suite, frames, excerpt, documents) if excerpt else []
+        if not (results and all(result.success for result in results)):  # a failure is told of the whole table
+            excerpt, results = None, run_suite(suite, tables, documents)
     validation = Validation(table=table.name, sha256=sha256, code=code, results=results, documents=documents)
+    validation.rows_passed_before = frames.height(table) - excerpt.height(table) if excerpt else 0
     staging.save(table, validation)
     return validation
 
@@ -37,22 +45,27 @@ def run_suite(
     suite: Suite, tables: Mapping[str, pl.LazyFrame | pl.DataFrame], documents: dict[str, Any] | None = None
 ) -> list[ExpectationResult]:
     """Great Expectations' own JSON is added to `documents`. The probes are a suite of their own there."""
-    table, frames = suite.table, Frames({name: rows.lazy() for name, rows in tables.items()})
-    rows, probes = frames.scan(table), list[Any]()
-    on_columns = engine.validate(_built(suite.structure, frames), [rows.clear().collect().to_arrow().to_pandas()])
-    probed: dict[str, pl.Expr] = {}
-    if all(result.success for result in on_columns):
-        on_columns += _on_columns(table, [expect for expect in suite.expectations if not expect.probe], frames)
-        probed = {expect.description: expect.probe(frames) for expect in suite.expectations if expect.probe}
-        probes = engine.validate(
-            _built([e for e in suite.expectations if e.probe], frames), _probes(table, probed, frames)
-        )
+    return _run(suite, Frames({name: rows.lazy() for name, rows in tables.items()}), None, documents)
+
+
+def _run(
+    suite: Suite, whole: Frames, excerpt: Frames | None, documents: dict[str, Any] | None
+) -> list[ExpectationResult]:
+    table, rows, probes = suite.table, whole.scan(suite.table), list[Any]()
+    on_columns = engine.validate(_built(suite.structure, whole), [rows.clear().collect().to_arrow().to_pandas()])
+    read: dict[str, list[str]] = {}
+    for is_by_row in (True, False) if all(result.success for result in on_columns) else ():
+        frames = excerpt if excerpt and is_by_row else whole
+        chosen = [expect for expect in suite.expectations if expect.is_by_row == is_by_row]
+        on_columns += _on_columns(table, [expect for expect in chosen if not expect.probe], frames)
+        probed = {expect.description: expect.probe(frames) for expect in chosen if expect.probe}
+        probes += engine.validate(_built([e for e in chosen if e.probe], frames), _probes(table, probed, frames))
+        read |= {description: probe.meta.root_names() for description, probe in probed.items()}
     if documents is not None:
         documents.update(engine.documents(table.name, on_columns))
         documents.update(engine.documents(f"{table.name}.probes", probes) if probes else ())
     return [described(result, table, rows) for result in on_columns] + [
-        described(result, table, rows, probed[result.expectation_config.description].meta.root_names())
-        for result in probes
+        described(result, table, rows, read[result.expectation_config.description]) for result in probes
     ]
 
 

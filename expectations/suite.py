@@ -54,6 +54,13 @@ class Expect:
     """Computes the column named in `arguments`."""
     value: Callable[[Frames], object] | None = None
     """Computes the argument `value` from other tables."""
+    is_by_row: bool = True
+    """Whether a row's verdict rests on itself alone, the rows that it refers to, and those with its `unique` values."""
+
+    @property
+    def unique(self) -> list[str]:
+        """The columns that it demands to be so."""
+        return self.arguments.get("column_list") or [self.arguments["column"]] if self.type.endswith("Unique") else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +92,13 @@ def holds(description: str, condition: pl.Expr | Callable[[Frames], pl.Expr]) ->
     def probe(frames: Frames) -> pl.Expr:
         return (condition if isinstance(condition, pl.Expr) else condition(frames)).fill_null(False)
 
-    return Expect(description, "ExpectColumnValuesToBeInSet", {"column": description, "value_set": [True]}, probe)
+    arguments = {"column": description, "value_set": [True]}
+    return Expect(description, "ExpectColumnValuesToBeInSet", arguments, probe, is_by_row=False)
+
+
+def each_row(description: str, condition: pl.Expr | Callable[[Frames], pl.Expr]) -> Expect:
+    """As `holds`, for a condition that reads only its row and the rows which that has declared references to."""
+    return replace(holds(description, condition), is_by_row=True)
 
 
 def at_least(column: str, low: float, description: str) -> Expect:
@@ -135,11 +148,11 @@ def obeys(description: str, rules: Iterable[Rule]) -> Iterator[Expect]:
 
 
 def row_count(description: str, count: Callable[[Frames], int]) -> Expect:
-    return Expect(description, "ExpectTableRowCountToEqual", {}, value=count)
+    return Expect(description, "ExpectTableRowCountToEqual", {}, value=count, is_by_row=False)
 
 
 def not_empty() -> Expect:
-    return Expect("it has at least one row", "ExpectTableRowCountToBeBetween", {"min_value": 1})
+    return Expect("it has at least one row", "ExpectTableRowCountToBeBetween", {"min_value": 1}, is_by_row=False)
 
 
 def lookup(frames: Frames, table: Table, column: str, by: str | None = None) -> pl.Expr:
@@ -190,7 +203,7 @@ def _of_type(column: Column) -> Expect:
 
 
 def _reference(column: str, table: Table) -> Expect:
-    return holds(
+    return each_row(
         f"{column} refers to a row of {table.asset}",
         lambda frames: pl.col(column).is_null() | pl.col(column).is_in(frames.column(table, table.key).implode()),
     )

@@ -26,6 +26,7 @@ from expectations.suite import (
     Suite,
     agrees_with_prose,
     at_least,
+    each_row,
     has_text,
     holds,
     lookup,
@@ -44,7 +45,9 @@ _RECORDS_ADD_UP = [
     row_count("the record counts of the files add up", lambda frames: int(frames.column(FILES, "records").sum())),
     unique("no two records have the same position in a file", "file", "ordinal"),
     at_least("ordinal", 1, "ordinals count from 1"),
-    holds("no ordinal exceeds its file's count of records", lambda f: pl.col("ordinal") <= lookup(f, FILES, "records")),
+    each_row(
+        "no ordinal exceeds its file's count of records", lambda f: pl.col("ordinal") <= lookup(f, FILES, "records")
+    ),
 ]
 _raw_file = pl.coalesce("archive", "file")
 
@@ -67,7 +70,7 @@ def _is_in_abstract(frames: Frames) -> pl.Expr:
 
 
 def _agrees_with_abstract(column: str) -> Expect:
-    return holds(
+    return each_row(
         f"{column} is that of the abstract", lambda frames: pl.col(column) == lookup(frames, ABSTRACTS, column)
     )
 
@@ -92,11 +95,11 @@ def _is_verbatim(phrase: str) -> Expect:
         return pl.col(phrase).is_null() | is_part | pl.col("corrected")
 
     if phrase in DISTANT_PHRASES:
-        return holds(
+        return each_row(
             f"{phrase} is verbatim from the abstract unless corrected",
             lambda frames: agrees_with_prose(frames, CLAIMS, ABSTRACTS, "text", stands_in("prose")),
         )
-    return holds(f"{phrase} is verbatim from the sentence unless corrected", stands_in("sentence"))
+    return each_row(f"{phrase} is verbatim from the sentence unless corrected", stands_in("sentence"))
 
 
 def _is_in_effect(frames: Frames) -> pl.Expr:
@@ -162,7 +165,7 @@ _SUITES = [
                 "skipped records have a reason, and no others", null_just_if("reason", ("outcome", "!=", "skipped"))
             ),
             *obeys("skipped records lack an abstract, and no others", null_just_if("abstract_id", _SKIPPED)),
-            holds(
+            each_row(
                 "the kept records are those that their abstracts name",
                 lambda frames: (
                     (pl.col("outcome") == "kept")
@@ -179,7 +182,7 @@ _SUITES = [
                 "there is one abstract for each kept record",
                 lambda frames: int((frames.column(RECORDS, "outcome") == "kept").sum()),
             ),
-            holds(
+            each_row(
                 "an abstract's record names that abstract",
                 lambda frames: pl.col("abstract_id") == lookup(frames, RECORDS, "abstract_id"),
             ),
@@ -194,7 +197,7 @@ _SUITES = [
     Suite(
         LINKS,
         [
-            holds(
+            each_row(
                 "each link joins two versions of the same paper",
                 lambda frames: _is_paper_of("abstract_id", frames) & _is_paper_of("other_abstract_id", frames),
             ),
@@ -215,9 +218,11 @@ _SUITES = [
     Suite(
         CLAIM_MATCHES,
         [
-            holds("claim_id is in a primary version", lambda f: lookup(f, CLAIMS, "is_primary")),
-            holds("other_claim_id is in another version", lambda f: ~lookup(f, CLAIMS, "is_primary", "other_claim_id")),
-            holds(
+            each_row("claim_id is in a primary version", lambda f: lookup(f, CLAIMS, "is_primary")),
+            each_row(
+                "other_claim_id is in another version", lambda f: ~lookup(f, CLAIMS, "is_primary", "other_claim_id")
+            ),
+            each_row(
                 "each match joins two claims of the same paper",
                 lambda f: lookup(f, CLAIMS, "paper_id") == lookup(f, CLAIMS, "paper_id", "other_claim_id"),
             ),
@@ -232,12 +237,12 @@ _SUITES = [
             unique("no two claims have the same span of an abstract", "abstract_id", "raw_start", "raw_end"),
             at_least("raw_start", 0, "raw_start is not negative"),
             *obeys("a span ends after it starts", [(("raw_end", "above", "raw_start"),)]),
-            holds("raw_text is its span of the record", _is_span),
-            holds("sentence is part of the abstract", _is_in_abstract),
+            each_row("raw_text is its span of the record", _is_span),
+            each_row("sentence is part of the abstract", _is_in_abstract),
             _is_share("confidence"),
             _is_share("row_confidence"),
             *(expect for description, rules in RULES.items() for expect in obeys(description, rules)),
-            *starmap(holds, KEY_CONSTRAINTS.items()),
+            *starmap(each_row, KEY_CONSTRAINTS.items()),
             *map(_is_verbatim, PHRASES),
             holds("a corrected claim has a correction", _is_accounted_for),
         ],

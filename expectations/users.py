@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from claimbase.plumbing.disk import sha256_of
+from claimbase.plumbing.disk import sha256_once
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema.columns import Table
 from claimbase.stages.store import Staging, damage_reported
@@ -23,7 +23,7 @@ def validate_user_suite(staging: Staging, table: Table, file: Path) -> UserValid
         raise ClaimbaseError(f"Cannot read {file}: {error.strerror}.") from error
     except (ValueError, RecursionError) as error:
         raise ClaimbaseError(f"{file} is not valid JSON: {error}.") from error
-    sha256, code = {table.name: str(sha256_of(staging.path(table)))}, hashlib.sha256(content).hexdigest()
+    sha256, code = {table.name: str(sha256_once(staging.path(table)))}, hashlib.sha256(content).hexdigest()
     earlier = staging.load(table, UserValidation)
     if earlier and earlier.success and (earlier.sha256, earlier.code) == (sha256, code):
         return earlier

@@ -22,6 +22,8 @@ def connections_kept(instance: dg.DagsterInstance) -> Iterator[None]:
     def engine_of(shard: str) -> sqlalchemy.Engine:
         with create(shard):
             engine = sqlalchemy.create_engine(storage.conn_string_for_shard(shard), connect_args={"timeout": 30})
+        # With Dagster's write-ahead log, a power cut can then cost the last events, but does no damage.
+        sqlalchemy.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = 1"))
         cleanup.callback(engine.dispose)
         return engine
 

@@ -86,7 +86,7 @@ def build(home, *paths, workers=None, **options):
         return {
             "raw_files": build_raw_files(home, workers, list(map(str, paths)), **options),
             "corrections": build_parsed_corrections(home),
-            "records": build_records(home),
+            "records": build_records(home, workers),
             "normalized_records": build_normalized_records(home, workers),
             "abstracts": build_abstracts(home),
             "claims": build_claims(home, workers),

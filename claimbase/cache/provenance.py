@@ -13,9 +13,9 @@ from claimbase.plumbing.disk import sha256_of
 from claimbase.schema import ids
 
 _SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".onnx", ".parquet")
-_WORKER_LIBRARIES = ["ftfy", "onnxruntime", "pint"]
-_COORDINATOR_LIBRARIES = ["bibtexparser", "jmespath", "numpy", "openpyxl", "polars", "pyarrow", "python-dateutil"]
-_COORDINATOR_LIBRARIES += ["charset-normalizer", "scipy", "xlrd"]
+_WORKER_LIBRARIES = ["bibtexparser", "charset-normalizer", "ftfy", "jmespath", "onnxruntime", "openpyxl", "pint"]
+_WORKER_LIBRARIES += ["polars", "pyarrow", "python-dateutil", "xlrd"]
+_COORDINATOR_LIBRARIES = ["duckdb", "great-expectations", "numpy", "scipy"]
 
 
 @cache
@@ -43,7 +43,7 @@ def source_digest() -> str:
 
 def code_versions() -> dict[str, str]:
     """Of all that shapes, checks or stores the rows."""
-    libraries = [*_WORKER_LIBRARIES, *_COORDINATOR_LIBRARIES, "duckdb", "great-expectations"]
+    libraries = [*_WORKER_LIBRARIES, *_COORDINATOR_LIBRARIES]
     return {"claimbase": __version__, "Python": platform.python_version(), **_versions(sorted(libraries))}
 
 

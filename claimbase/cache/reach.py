@@ -4,15 +4,19 @@ Comments, docstrings and layout play no part. Data counts for the code that look
 """
 
 import ast
+import importlib.util
+import json
 import sys
 import tomllib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from claimbase.plumbing.disk import sha256_of
+from claimbase.plumbing.disk import replacing, sha256_of
+from claimbase.schema import ids
 
 _ROOT = Path(__file__).parent.parent.parent
 _OWN = ("claimbase", "expectations")
@@ -41,19 +45,44 @@ class _Definition:
 def reached(names: Iterable[str]) -> dict[str, object]:
     """For each definition, data file and library that these dotted names lead to, what stands for its content."""
     found: dict[str, object] = {}
-    waiting = list(names)
+    file, sources, known = _known()
+    waiting, count = list(names), len(known)
     while waiting:
         if (name := waiting.pop()) not in found and not f"{name}.".startswith(_NOT_FOLLOWED):
-            found[name], used = _content(name)
+            if (package := name.partition(".")[0]) not in _OWN:
+                found[name] = _version(package)
+                continue
+            found[name], used = known[name] = known.get(name) or _content(name)
             waiting += used
+    if len(known) > count and not sys.dont_write_bytecode and _sources() == sources:
+        with suppress(OSError), replacing(file) as draft:
+            draft.write_text(json.dumps({sources: known}), "utf-8")
     return found
 
 
 @cache
+def _known() -> tuple[Path, str, dict[str, tuple[object, list[str]]]]:
+    """Following the names takes a second, so the findings are kept with Python's bytecode while no file changes."""
+    file = Path(importlib.util.cache_from_source(_ROOT / "claimbase/cache/reach.py")).with_suffix(".names")
+    sources = _sources()
+    try:
+        return file, sources, json.loads(file.read_bytes())[sources]
+    except (OSError, ValueError, KeyError):
+        return file, sources, {}
+
+
+def _sources() -> str:
+    paths = sorted(path for package in _OWN for path in (_ROOT / package).rglob("*"))
+    return ids.digest(repr([(str(path), sha256_of(path)) for path in paths if path.suffix in (".py", *_DATA_SUFFIXES)]))
+
+
+@cache
+def _version(package: str) -> str | None:
+    return None if package in sys.stdlib_module_names else version(_DISTRIBUTIONS.get(package, package))
+
+
 def _content(name: str) -> tuple[object, list[str]]:
     """With the names that it uses."""
-    if (package := name.partition(".")[0]) not in _OWN:
-        return None if package in sys.stdlib_module_names else version(_DISTRIBUTIONS.get(package, package)), []
     if _file(name):
         return None, [f"{name}.{own}" for own in _definitions(name)]
     module, _, own = name.rpartition(".")
@@ -64,7 +93,7 @@ def _content(name: str) -> tuple[object, list[str]]:
     if words & {"__file__", "__package__"} and (file := _file(module)):
         content.append(list(_data(file.parent)))
     used = [f"{module}.{word}" for word in {*words, _ALWAYS} if word in definitions]
-    return repr(content), [*used, *definitions[own].imported_from, *imported]
+    return ids.digest(repr(content)), [*used, *definitions[own].imported_from, *imported]
 
 
 @cache

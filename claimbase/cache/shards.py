@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow
 import pyarrow.parquet
 
 from claimbase.plumbing.disk import remove_all_but, replacing
+from claimbase.plumbing.lookahead import in_threads
 
 KEY = "text_id"
 _INDEX = pl.Schema({KEY: pl.String, "shard": pl.UInt32, "row": pl.UInt32})
@@ -23,10 +25,12 @@ class ShardCache:
         self._schema = pl.DataFrame(schema=[(KEY, pl.String()), *schema.items()]).to_arrow().schema
         self._shards: list[Path] = []
         self._parts = [pl.DataFrame(schema=_INDEX)]
-        for file in sorted(self._folder.glob("*.parquet")):
-            # A shard is named for its bytes. A damaged one counts as missing.
-            if _name(content := file.read_bytes()) == file.name:
-                self._register(file, _read(content, [KEY]))
+        # A shard is named for its bytes. A damaged one counts as missing.
+        files = sorted(self._folder.glob("*.parquet"))
+        self._shards += compress(files, in_threads(lambda file: _name(file.read_bytes()) == file.name, files))
+        if self._shards:
+            ids = pl.scan_parquet(self._shards, glob=False, include_file_paths="file").select(KEY, "file").collect()
+            self._parts.append(_placed(ids))
 
     def holds(self, text_ids: pl.Series) -> pl.Series:
         return text_ids.is_in(self._index()[KEY].implode())
@@ -79,9 +83,15 @@ class ShardCache:
         return self._parts[0]
 
 
+def _placed(ids: pl.DataFrame) -> pl.DataFrame:
+    """The index of rows that come shard after shard. No shard is empty."""
+    rows = ids.select(KEY, shard=pl.col("file").rle_id())
+    return rows.with_columns(row=pl.int_range(pl.len()).over("shard")).cast(_INDEX)
+
+
 def _name(content: bytes) -> str:
     return f"{hashlib.sha256(content).hexdigest()[:32]}.parquet"
 
 
-def _read(content: bytes, columns: list[str] | None = None) -> Any:
-    return pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)).read(columns, use_threads=False)
+def _read(content: bytes) -> Any:
+    return pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)).read(use_threads=False)

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import Path
 
 from claimbase.plumbing.errors import ClaimbaseError
@@ -13,6 +14,7 @@ from claimbase.plumbing.errors import ClaimbaseError
 # Hidden files, editors' lock and backup files, and partial downloads.
 _IGNORED = [".*", "~$*", "*~", "#*#", "*.swp", "*.tmp", "*.part", "*.partial", "*.crdownload", "*.download"]
 _IGNORED += ["*.opdownload", "*.filepart", "*.aria2", "thumbs.db", "desktop.ini", "__macosx"]
+_LARGE_BYTES = 2**20
 
 
 def is_ignored(name: str) -> bool:
@@ -78,3 +80,18 @@ def sha256_of(path: Path) -> str | None:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return None
+
+
+def sha256_once(path: Path) -> str | None:
+    """For files that only we write. This process hashes a large one again only if the system has seen it change."""
+    try:
+        state = path.stat()
+    except OSError:
+        return None
+    marks = state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
+    return _sha256_while(path, marks) if state.st_size >= _LARGE_BYTES else sha256_of(path)
+
+
+@lru_cache(maxsize=256)
+def _sha256_while(path: Path, _marks: tuple[int, ...]) -> str | None:
+    return sha256_of(path)

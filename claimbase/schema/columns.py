@@ -4,7 +4,7 @@ import ast
 import inspect
 from collections.abc import Iterator
 from dataclasses import MISSING, dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
@@ -37,7 +37,7 @@ class Column:
     """A phrase that may come from another sentence of the abstract."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Table:
     name: str
     description: str
@@ -58,7 +58,7 @@ class Table:
         """What the UI and all messages call it."""
         return self.shown_as or self.name
 
-    @property
+    @cached_property
     def schema(self) -> "pl.Schema":
         import polars as pl
 

@@ -60,6 +60,9 @@ class ClaimCorrections:
                     self.outcomes[correction] = found
         return self
 
+    def touch(self, abstracts: pl.DataFrame) -> bool:
+        return abstracts["abstract_id"].is_in(list(self.located)).any()
+
     def apply(self, abstracts: pl.DataFrame, claims: pl.DataFrame) -> pl.DataFrame:
         """`claims` are those of this batch of abstracts."""
         is_touched = pl.col("abstract_id").is_in(list(self.located))

@@ -1,13 +1,15 @@
 """Abstracts to claims."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cache as remembered
 from functools import partial
 
 import polars as pl
 
 from claimbase.cache.batches import batch_spans
+from claimbase.cache.memos import Memos
+from claimbase.cache.parts import Part, key_of
 from claimbase.cache.provenance import code_digest
 from claimbase.cache.shards import KEY, ShardCache
 from claimbase.dedup.versions.matches import match_claims
@@ -22,6 +24,7 @@ from claimbase.schema.claim import AT_THE_LIMIT, MAX_CLAIMS_PER_SENTENCE
 from claimbase.schema.tables import ABSTRACTS, CLAIM_MATCHES, CLAIMS, CORRECTIONS, NORMALIZED_RECORDS, RECORDS
 from claimbase.stages.apply_corrections import ClaimCorrections
 from claimbase.stages.effort import Effort
+from claimbase.stages.graph import STAGES
 from claimbase.stages.inputs import load_plan
 from claimbase.stages.read_corrections import stale_corrections
 from claimbase.stages.shard_functions import CLAIM_FIELDS, extract_shard
@@ -48,7 +51,7 @@ def build_claims(home: Home, workers: Workers) -> Effort:
     else:
         cache = ShardCache(home.cache / "claims", recipe, _CACHED)
         effort = _extract(staging, cache, workers, model)
-        _write(staging, cache, aliases, settings)
+        _write(staging, cache, aliases, settings, Memos(home.cache / "versions", STAGES["claims"].code_version))
     problems = stale_corrections(staging.read(CORRECTIONS))
     if problems and load_plan(staging).strict:
         raise ClaimbaseError(listed(problems))
@@ -71,51 +74,59 @@ def full_sentences(staging: Staging) -> list[str]:
 
 
 def _extract(staging: Staging, cache: ShardCache, workers: Workers, model: ModelFiles | None) -> Effort:
-    with_plain_text = staging.joiner(NORMALIZED_RECORDS, ["text", "offset_map"])
+    records = staging.read(RECORDS, ["record_id", "abstract_id", "outcome"])
+    in_normalized = staging.positions(NORMALIZED_RECORDS, records["record_id"])
 
     def read(*span: int) -> pl.DataFrame:
-        return with_plain_text(staging.read(RECORDS, ["record_id", "abstract_id", "raw_text"], *span)).drop("record_id")
+        plain = staging.rows_at(NORMALIZED_RECORDS, in_normalized.slice(*span).to_numpy(), ["text", "offset_map"])
+        return staging.read(RECORDS, ["abstract_id", "raw_text"], *span).hstack(plain)
 
-    outcomes = staging.read(RECORDS, ["abstract_id", "outcome"])
-    text_ids = outcomes.select(pl.when(outcome="kept").then("abstract_id")).to_series()
+    text_ids = records.select(pl.when(outcome="kept").then("abstract_id")).to_series()
     return fill_cache(cache, text_ids, read, workers, extract_shard, model)
 
 
-def _write(staging: Staging, cache: ShardCache, aliases: Aliases, settings: str) -> None:
+def _write(staging: Staging, cache: ShardCache, aliases: Aliases, settings: str, memos: Memos) -> None:
     abstracts = staging.read(ABSTRACTS, ["abstract_id", "paper_id", "is_primary", "record_id"])
-    batches = [abstracts.slice(*span) for span in batch_spans(abstracts.height)]
+    batches = [abstracts.slice(*span) for span in staging.spans(ABSTRACTS)]
+    rekeyed = _rekeyer(aliases)
 
-    def extracted() -> Iterator[pl.DataFrame]:
-        claims = _claims(batches, cache)
-        return claims if aliases == load_aliases() else _rekeyed(claims, aliases)
+    def extracted(batch: pl.DataFrame) -> pl.DataFrame:
+        claims = cache.rows(batch["abstract_id"]).drop_nulls("claim_id").rename({KEY: "abstract_id"})
+        return rekeyed(claims.join(batch, on="abstract_id", maintain_order="left").with_columns(corrected=False))
 
-    corrections = ClaimCorrections.of(staging, abstracts, aliases, extracted)
-    staging.write(CLAIMS, map(corrections.apply, batches, extracted()), settings=settings)
+    def part(batch: pl.DataFrame) -> Part:
+        key = None if corrections.touch(batch) else key_of(settings, batch)
+        return Part(key, lambda: corrections.apply(batch, extracted(batch)))
+
+    corrections = ClaimCorrections.of(staging, abstracts, aliases, lambda: map(extracted, batches))
+    staging.write_parts(CLAIMS, map(part, batches), settings=settings)
     staging.write(CORRECTIONS, [corrections.table()], settings=settings)
-    revised = abstracts.filter(~pl.col("is_primary"))["paper_id"].unique().sort()
-    staging.write(CLAIM_MATCHES, _matches(staging, revised), settings=settings)
+    staging.write(CLAIM_MATCHES, [_matches(staging, abstracts, memos)], settings=settings)
     cache.prune(abstracts["abstract_id"])
 
 
-def _claims(batches: list[pl.DataFrame], cache: ShardCache) -> Iterator[pl.DataFrame]:
-    for batch in batches:
-        claims = cache.rows(batch["abstract_id"]).drop_nulls("claim_id").rename({KEY: "abstract_id"})
-        yield claims.join(batch, on="abstract_id", maintain_order="left").with_columns(corrected=False)
+def _rekeyer(aliases: Aliases) -> Callable[[pl.DataFrame], pl.DataFrame]:
+    """Cached claims have the keys of the packaged aliases."""
+    changed = {} if aliases == load_aliases() else KEY_COLUMNS
+    makers = {name: (phrase, remembered(partial(make, aliases=aliases))) for name, (phrase, make) in changed.items()}
+    return lambda claims: claims.with_columns(
+        pl.Series(name, list(map(make, claims[phrase])), CLAIMS.schema[name]) for name, (phrase, make) in makers.items()
+    )
 
 
-def _rekeyed(batches: Iterator[pl.DataFrame], aliases: Aliases) -> Iterator[pl.DataFrame]:
-    makers = {
-        column: (phrase, remembered(partial(make, aliases=aliases))) for column, (phrase, make) in KEY_COLUMNS.items()
-    }
-    for claims in batches:
-        yield claims.with_columns(
-            pl.Series(column, list(map(make, claims[phrase])), CLAIMS.schema[column])
-            for column, (phrase, make) in makers.items()
-        )
+def _matches(staging: Staging, abstracts: pl.DataFrame, memos: Memos) -> pl.DataFrame:
+    """Those of a paper stand while its claims stay the same."""
+    claims = staging.read(CLAIMS, ["paper_id"]).with_columns(staging.row_hashes(CLAIMS)).with_row_index()
+    revised = claims.join(abstracts.filter(~pl.col("is_primary")), on="paper_id", how="semi")
+    papers = revised.group_by("paper_id").agg("index", pl.col("hash").bitwise_xor()).sort("paper_id")
 
+    def matched(batch: pl.DataFrame) -> pl.DataFrame:
+        rows = staging.rows_at(CLAIMS, batch["index"].explode().drop_nulls().to_numpy())
+        found = match_claims(rows).join(rows.select("claim_id", "paper_id"), on="claim_id", maintain_order="left")
+        found = found.group_by("paper_id").agg(matches=pl.struct(CLAIM_MATCHES.schema.names()))
+        return batch.join(found, on="paper_id", how="left", maintain_order="left").select("matches")
 
-def _matches(staging: Staging, papers: pl.Series) -> Iterator[pl.DataFrame]:
-    for span in batch_spans(len(papers)):
-        yield match_claims(
-            staging.scan(CLAIMS).filter(pl.col("paper_id").is_in(papers.slice(*span).implode())).collect()
-        )
+    def compute(wanted: pl.Series) -> pl.DataFrame:
+        return pl.concat(matched(papers[wanted.slice(*span)]) for span in batch_spans(len(wanted) or 1))
+
+    return memos.recall("matches", papers["hash"], compute).explode("matches").drop_nulls().unnest("matches")

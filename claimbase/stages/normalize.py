@@ -6,7 +6,7 @@ from functools import partial
 
 import polars as pl
 
-from claimbase.cache.batches import batch_spans
+from claimbase.cache.parts import Part, key_of
 from claimbase.cache.provenance import code_digest
 from claimbase.cache.shards import KEY, ShardCache
 from claimbase.home import Home
@@ -37,18 +37,21 @@ def build_normalized_records(home: Home, workers: Workers) -> Effort:
         )
         read = partial(staging.read, PARSED_RECORDS, [KEY, "raw_text"])
         effort = fill_cache(cache, records[KEY], read, workers, normalize_shard)
-        staging.write(NORMALIZED_RECORDS, _normalized(records, cache))
+        staging.write_parts(NORMALIZED_RECORDS, _parts(staging, records, cache))
         cache.prune(records[KEY])
     _demand_an_abstract(staging)
     return effort
 
 
-def _normalized(records: pl.DataFrame, cache: ShardCache) -> Iterator[pl.DataFrame]:
-    for span in batch_spans(records.height):
-        batch = records.slice(*span)
-        texts = cache.rows(batch[KEY].unique(maintain_order=True))
-        batch = batch.join(texts, on=KEY, how="left", maintain_order="left")
-        yield batch.with_columns(reason=pl.coalesce("reason", "reason_right"))
+def _parts(staging: Staging, records: pl.DataFrame, cache: ShardCache) -> Iterator[Part]:
+    for span in staging.spans(PARSED_RECORDS):
+        yield Part(key_of(batch := records.slice(*span)), partial(_normalized, batch, cache))
+
+
+def _normalized(records: pl.DataFrame, cache: ShardCache) -> pl.DataFrame:
+    texts = cache.rows(records[KEY].unique(maintain_order=True))
+    records = records.join(texts, on=KEY, how="left", maintain_order="left")
+    return records.with_columns(reason=pl.coalesce("reason", "reason_right"))
 
 
 def _demand_an_abstract(staging: Staging) -> None:

@@ -2,21 +2,21 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
 
 import polars as pl
 
 from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError, listed
-from claimbase.plumbing.progress import Progress
 from claimbase.schema.tables import FILES, PARSED_RECORDS, RAW_FILES
 from claimbase.sources.feeds.pages import time_fetched
 from claimbase.stages.effort import Effort
 from claimbase.stages.inputs import InputPlan, load_plan, removal_error
 from claimbase.stages.losses import find_losses
-from claimbase.stages.parsed_files import CachedFile, FileCache, batches_of
+from claimbase.stages.parsed_files import CachedFile, FileCache
+from claimbase.stages.record_parts import record_parts
 from claimbase.stages.store import Staging
 from claimbase.warehouse.releases import current_release
+from claimbase.workers import Workers
 
 _MOST_REPEATS = 4
 """Of one warning, such as that for each page of a harvest."""
@@ -24,20 +24,16 @@ _MOST_REPEATS = 4
 logger = logging.getLogger(__name__)
 
 
-def build_records(home: Home) -> Effort:
+def build_records(home: Home, workers: Workers | None = None) -> Effort:
     logger.info("Reading files")
     staging, cache = Staging.of(home), FileCache(home)
     is_fresh = staging.is_done("records", cache.settings)
-    raw_files = staging.read(RAW_FILES)
-    files, progress = [], Progress("files", raw_files.height)
-    for file, sha256 in raw_files.iter_rows():
-        files.append(cache.get(file, sha256))
-        progress.advance(1)
+    files = cache.get_all(staging.read(RAW_FILES).rows(), workers)
     table = _files_table(files)
     _check(home, files, table, load_plan(staging))
     is_rebuilt = not (is_fresh and table.equals(staging.read(FILES)))
     if is_rebuilt:
-        staging.write(PARSED_RECORDS, _records(files), settings=cache.settings)
+        staging.write_parts(PARSED_RECORDS, record_parts(files), settings=cache.settings)
         staging.write(FILES, [table], settings=cache.settings)
     cache.prune(files)
     reused = sum(file.is_reused for file in files)
@@ -97,16 +93,3 @@ def _check(home: Home, files: list[CachedFile], table: pl.DataFrame, plan: Input
         raise ClaimbaseError(listed([*errors, *broken]))
     for error in errors:
         logger.warning("%s", error)
-
-
-def _records(files: list[CachedFile]) -> Iterator[pl.DataFrame]:
-    """Records that are alike in every field still need an id each, so repeats are numbered."""
-    ids = batches_of(files, ["record_id"])
-    repeat = pl.int_range(1, pl.len() + 1).over("record_id")
-    numbered = pl.concat([pl.DataFrame(schema={"record_id": pl.String}), *ids]).select(
-        record_id=pl.when(repeat > 1).then(pl.format("{}-{}", "record_id", repeat)).otherwise("record_id")
-    )
-    start = 0
-    for batch in batches_of(files, PARSED_RECORDS.schema.names()[1:]):
-        yield batch.hstack(numbered.slice(start, batch.height))
-        start += batch.height

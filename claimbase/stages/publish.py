@@ -6,7 +6,7 @@ from typing import NamedTuple
 from claimbase import __version__
 from claimbase.home import Home
 from claimbase.home.settings import load_settings, update_sources
-from claimbase.plumbing.disk import sha256_of, sync, write_text
+from claimbase.plumbing.disk import sha256_once, sync, write_text
 from claimbase.schema import ids
 from claimbase.schema.tables import PUBLISHED, RAW_FILES, TABLES
 from claimbase.sources.suites import user_suites
@@ -36,7 +36,7 @@ def publish(home: Home) -> Publication:
     """The caller holds the home's lock."""
     logger.info("Publishing")
     staging, previous = Staging.of(home), current_release(home)
-    sha256 = {name: sha256_of(staging.path(table)) for name, table in TABLES.items()}
+    sha256 = {name: sha256_once(staging.path(table)) for name, table in TABLES.items()}
     validations = demand_validations(staging, sha256, user_suites(home))
     plan, corrections = load_plan(staging), corrections_sha256(staging)
     settings = plan.settings.model_copy(update={"corrections_sha256": corrections})
@@ -70,6 +70,7 @@ def publish(home: Home) -> Publication:
             lift_hold(home)
         publication = Publication(release, is_new=True)
     write_text(home.published_signature, with_corrections(plan.signature, corrections))
+    staging.ledger.prune([*sha256.values(), *publication.release.manifest.sha256.values()])
     _prune(home)
     return publication
 

@@ -4,6 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -13,7 +14,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from claimbase import __version__
-from claimbase.cache.batches import height_of
+from claimbase.cache.batches import BATCH_ROWS, height_of
 from claimbase.cache.provenance import code_versions, source_digest
 from claimbase.home import Home
 from claimbase.home.settings import load_settings
@@ -22,10 +23,11 @@ from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.report.digest import DIGEST_NAME, digest
 from claimbase.report.page import write_report
 from claimbase.schema import ids
-from claimbase.schema.tables import ABSTRACTS, FILES, PUBLISHED
+from claimbase.schema.tables import ABSTRACTS, FILES, HISTORY_FILE, PUBLISHED, RECORDS
 from claimbase.sources.feeds.state import feed_problems
 from claimbase.stages.store import Staging
-from claimbase.warehouse.database import build_database
+from claimbase.warehouse.changes import Changes, Side
+from claimbase.warehouse.database import build_database, update_database
 from claimbase.warehouse.datapackage import DATAPACKAGE_NAME, describe
 from claimbase.warehouse.diff import Diff, compare_releases
 from claimbase.warehouse.drift import drift_warnings
@@ -57,15 +59,23 @@ class Draft:
     ) -> Manifest:
         """`tables` has the hash of each Parquet file. When this returns, all files are read-only and on the disk."""
         self.folder.mkdir(parents=True)
-        for name, sha256 in tables.items():
-            self._place(staging.folder / name, sha256)
+        base = self.previous if self.previous and form and self.previous.manifest.form == form else None
+        with ThreadPoolExecutor(1) as background:
+            copying = background.submit(self._changes_since, base, staging, tables) if base else None
+            for name, sha256 in tables.items():
+                self._place(staging.folder / name, sha256)
+        changes = copying.result() if copying else None
         home = Home(self.folder.parent.parent)
         wishes, manifest = load_settings(home), self._manifest(tables, settings, is_sample=is_sample)
         manifest.form, manifest.follows_feeds = form, bool(wishes.feeds)
         release = Release(self.folder, manifest)
-        self._write_history(release, ZoneInfo(wishes.timezone))
-        build_database(self.folder / DATABASE_NAME, self.folder)
-        diff = self._diff()
+        if changes and base and base.manifest.is_sample != is_sample:  # its history starts anew
+            changes = None
+        self._write_history(release, ZoneInfo(wishes.timezone), changes)
+        if not (changes and update_database(release.database, changes)):
+            release.database.unlink(missing_ok=True)
+            build_database(release.database, self.folder)
+        diff = self._diff(changes)
         if diff and self.previous and not self.previous.manifest.is_sample:
             manifest.warnings = drift_warnings(diff.before, diff.after)
         self._write_json("validation.json", list(map(_summary, validations)))
@@ -98,14 +108,36 @@ class Draft:
         if sha256_of(Path(shutil.copy(staged, placed))) != sha256:
             raise ClaimbaseError(f"{staged} changed after it was validated. Run again.")
 
-    def _write_history(self, release: Release, zone: ZoneInfo) -> None:
+    def _changes_since(self, base: Release, staging: Staging, tables: dict[str, str | None]) -> Changes | None:
+        """If they are few and the release is intact. The draft then has a copy of its database."""
+        old, new, wanted = Side(base.folder, {}), Side(self.folder, {}), base.manifest.sha256
+        for table in PUBLISHED:
+            before, now = (staging.ledger.earlier_hashes(of[f"{table.name}.parquet"]) for of in (wanted, tables))
+            if before is None or now is None:
+                return None
+            for side, own, others in [(old, before, now), (new, now, before)]:
+                side.own[table.name] = (~own.is_in(others.implode())).arg_true()
+                if len(side.own[table.name]) > BATCH_ROWS:
+                    return None
+        if any(sha256_of(base.folder / name) != wanted[name] for name in [*tables, HISTORY_FILE]):
+            return None
+        # A deleted row can still be found in the file's bytes, and what the user has removed must not be.
+        staged = staging.rows_at(RECORDS, new.own[RECORDS.name].to_numpy(), [RECORDS.key])
+        if old.rows(RECORDS, RECORDS.key).join(staged, on=RECORDS.key, how="anti").height:
+            return None
+        with suppress(FileNotFoundError):
+            if sha256_of(shutil.copyfile(base.database, self.folder / DATABASE_NAME)) == wanted[DATABASE_NAME]:
+                return Changes(old, new)
+        return None
+
+    def _write_history(self, release: Release, zone: ZoneInfo, changes: Changes | None) -> None:
         older = line_of(self.previous, self.others) if self.previous else []
         line = [*(one for one in reversed(older) if one.manifest.is_sample == release.manifest.is_sample), release]
-        write_history([(one.folder, one.id, one.manifest.created.astimezone(zone).date()) for one in line])
+        write_history([(one.folder, one.id, one.manifest.created.astimezone(zone).date()) for one in line], changes)
 
-    def _diff(self) -> Diff | None:
+    def _diff(self, changes: Changes | None) -> Diff | None:
         try:
-            return compare_releases(self.previous.folder, self.folder) if self.previous else None
+            return compare_releases(self.previous.folder, self.folder, changes) if self.previous else None
         except ClaimbaseError as error:  # a damaged release must not stop the run that replaces it
             logger.warning("The new release cannot be compared with the one before: %s", error)
             return None

@@ -3,15 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
+import pyarrow.parquet
+from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from claimbase.cache.batches import batch_spans, height_of, write_parquet
+from claimbase.cache.batches import evened, height_of, rows_at
+from claimbase.cache.parts import Ledger, Part
+from claimbase.cache.row_groups import group_spans
 from claimbase.home import Home
-from claimbase.plumbing.disk import sha256_of, write_text
+from claimbase.plumbing.disk import sha256_once, write_text
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema.columns import Table
 from claimbase.stages.graph import STAGE_OF, STAGES
@@ -41,6 +46,10 @@ class Staging:
         folder.mkdir(parents=True, exist_ok=True)
         return cls(folder)
 
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.folder.with_name("ledger"))
+
     def path(self, table: Table) -> Path:
         return self.folder / f"{table.name}.parquet"
 
@@ -48,10 +57,17 @@ class Staging:
         self, table: Table, batches: Iterable[pl.DataFrame], built_from: Iterable[Table] = (), settings: str = ""
     ) -> None:
         """`built_from` is by default what its stage reads. `settings` stands for all else besides the code."""
+        parts = (Part(None, partial(pl.DataFrame.clone, rows)) for rows in evened(map(table.conform, batches)))
+        self.write_parts(table, parts, built_from, settings)
+
+    def write_parts(
+        self, table: Table, parts: Iterable[Part], built_from: Iterable[Table] = (), settings: str = ""
+    ) -> None:
+        """As `write`. A part whose key the table had before is copied from there."""
         self._note_path(table, Lineage).unlink(missing_ok=True)
         for draft in self.folder.glob(".*.draft"):  # of a run that was killed
             draft.unlink()
-        write_parquet(self.path(table), table, batches)
+        self.ledger.write(self.path(table), table, parts, STAGE_OF[table.name].code_version)
         sources = {source.name: self.sha256(source) for source in built_from or STAGE_OF[table.name].reads}
         self.save(table, self._lineage(table, sources, settings))
 
@@ -76,15 +92,34 @@ class Staging:
         with damage_reported(table):
             return self.scan(table).select(columns or pl.all()).slice(start, length).collect()
 
+    def rows_at(self, table: Table, positions: NDArray[Any], columns: Sequence[str] | None = None) -> pl.DataFrame:
+        with damage_reported(table):
+            return rows_at(self.path(table), positions, columns)
+
+    def row_hashes(self, table: Table) -> pl.Series:
+        with damage_reported(table):
+            return self.ledger.row_hashes(self.path(table))
+
+    def spans(self, table: Table) -> list[tuple[int, int]]:
+        """The start and length of each of its parts."""
+        with damage_reported(table), pyarrow.parquet.ParquetFile(self.path(table)) as parquet:
+            return list(group_spans(parquet))
+
+    def positions(self, table: Table, wanted: pl.Series) -> pl.Series:
+        """Of the rows that have these keys; null where there is none."""
+        keys = self.read(table, [table.key]).with_row_index("position")
+        if not keys[table.key].equals(wanted):
+            keys = wanted.to_frame(table.key).join(keys, on=table.key, how="left", maintain_order="left")
+        return keys["position"]
+
     def joiner(self, table: Table, columns: Sequence[str]) -> Callable[[pl.DataFrame], pl.DataFrame]:
-        """It adds these columns to rows that have the table's key, and reads only the batches that hold them."""
+        """It adds these columns to rows that have the table's key, and reads only the parts that hold them."""
         keys = self.read(table, [table.key]).to_series()
 
         def join(rows: pl.DataFrame) -> pl.DataFrame:
-            is_wanted = keys.is_in(rows[table.key].implode())
-            spans = [span for span in batch_spans(len(keys)) if is_wanted.slice(*span).any()] or [(0, 0)]
-            found = (self.read(table, [table.key, *columns], *span).filter(is_wanted.slice(*span)) for span in spans)
-            return rows.join(pl.concat(found), on=table.key, how="left", maintain_order="left")
+            positions = keys.is_in(rows[table.key].implode()).arg_true().to_numpy()
+            found = self.rows_at(table, positions, [table.key, *columns])
+            return rows.join(found, on=table.key, how="left", maintain_order="left")
 
         return join
 
@@ -93,12 +128,12 @@ class Staging:
 
     def _lineage(self, table: Table, sources: dict[str, str | None], settings: str) -> Lineage:
         code = STAGE_OF[table.name].code_version
-        return Lineage(sha256=sha256_of(self.path(table)), built_from=sources, code=code, settings=settings)
+        return Lineage(sha256=sha256_once(self.path(table)), built_from=sources, code=code, settings=settings)
 
     def demand_sound(self, table: Table) -> str | None:
         """Its hash. Rows from a damaged or outdated table would stay in the cache long after it was mended."""
         lineage = self.load(table, Lineage)
-        if not lineage or lineage.sha256 != sha256_of(self.path(table)):
+        if not lineage or lineage.sha256 != sha256_once(self.path(table)):
             raise _missing(table)
         if not lineage.is_current(table, {source.name: self.sha256(source) for source in STAGE_OF[table.name].reads}):
             raise ClaimbaseError(f"The table {table.asset} is out of date. Materialize all assets.")
@@ -122,7 +157,7 @@ class Staging:
 def damage_reported(table: Table) -> Iterator[None]:
     try:
         yield
-    except (FileNotFoundError, pl.exceptions.PolarsError) as error:
+    except (FileNotFoundError, pl.exceptions.PolarsError, pyarrow.ArrowInvalid) as error:
         raise _missing(table) from error
 
 

@@ -129,4 +129,5 @@ IMPROVEMENTS = View(
     ],
     preview=("subject", "source", "factor", "points", "metric", "baseline"),
     builds_on=(COMPARISONS,),
+    stored=(_SOURCES, _ONLY_PAIR),
 )

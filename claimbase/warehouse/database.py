@@ -4,20 +4,59 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pyarrow.parquet
 
-from claimbase.cache.batches import BATCH_ROWS
+from claimbase.cache.batches import BATCH_ROWS, height_of
 from claimbase.schema.columns import Column, Table
 from claimbase.schema.tables import CORRECTIONS, HISTORY, HISTORY_FILE, PUBLISHED
 from claimbase.warehouse import OFFLINE
+from claimbase.warehouse.changes import Changes
 from claimbase.warehouse.upgrade import todays_columns
-from claimbase.warehouse.views import VIEWS
+from claimbase.warehouse.views import VIEWS, View
+
+_MOST_DEAD_ROWS = 0.1
+"""As a share of all. Deleted rows keep their space in the file."""
+_TABLES = (*PUBLISHED, HISTORY)
+_SCHEMA = "for_views"
 
 
 def build_database(path: Path, parquet_folder: Path) -> None:
     with open_bounded(path) as connection:
         load_tables(connection, parquet_folder)
+        _store_subqueries(connection)
+        for view in (view for view in VIEWS if view.stored):
+            query = view.query
+            for name, subquery in _stored(view):
+                query = query.replace(subquery, f"FROM {name}")
+            _create_view(connection, view, query)
         connection.execute("CHECKPOINT")  # closing would do it too, but keeps quiet about a full disk
+
+
+def update_database(path: Path, changes: Changes) -> bool:
+    """Turns a copy of the old release's database into the new one's. False if it should be built afresh instead."""
+    with open_bounded(path) as connection:
+
+        def execute(statement: str, rows: pl.DataFrame) -> None:
+            if rows.height:
+                connection.register("given", rows.to_arrow()).execute(statement)
+
+        for table in PUBLISHED:
+            keys = changes.old.rows(table, table.key)
+            execute(f'DELETE FROM {table.name} WHERE "{table.key}" IN (FROM given)', keys)
+            execute(f"INSERT INTO {table.name} FROM given", changes.new.rows(table))
+        ((known,),) = connection.execute(f"SELECT count(*) FROM {HISTORY.name}").fetchall()  # it only ever grows
+        history = pl.scan_parquet(changes.new.folder / HISTORY_FILE, glob=False)
+        execute(f"INSERT INTO {HISTORY.name} FROM given", history.slice(known).collect())
+        _store_subqueries(connection)
+        connection.execute("CHECKPOINT")
+        sizes = "SELECT table_name, estimated_size FROM duckdb_tables() WHERE schema_name = 'main'"
+        stored = dict(connection.execute(sizes).fetchall())
+        counts = {name: connection.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0] for name in stored}
+    is_whole = all(
+        counts[t.name] == height_of(pl.scan_parquet(_file(changes.new.folder, t), glob=False)) for t in _TABLES
+    )
+    return is_whole and sum(stored.values()) <= (1 + _MOST_DEAD_ROWS) * sum(counts.values())
 
 
 def open_bounded(path: Path, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
@@ -31,8 +70,8 @@ def load_tables(
     connection: duckdb.DuckDBPyConnection, parquet_folder: Path, may_lack: Container[str] = (CORRECTIONS.name,)
 ) -> None:
     """A table in `may_lack` is empty if it has no file. Format 1 allows that for the corrections and the history."""
-    for table in (*PUBLISHED, HISTORY):
-        file = parquet_folder / (HISTORY_FILE if table is HISTORY else f"{table.name}.parquet")
+    for table in _TABLES:
+        file = _file(parquet_folder, table)
         columns = ", ".join(f'"{c.name}" {c.type}{"" if c.nullable else " NOT NULL"}' for c in table.columns)
         connection.execute(f"CREATE TABLE {table.name} ({columns})")
         connection.execute(f"COMMENT ON TABLE {table.name} IS {_literal(table.description)}")
@@ -40,9 +79,27 @@ def load_tables(
         if file.exists() or not (table.name in may_lack or table is HISTORY):
             _insert(connection, table, file)
     for view in VIEWS:
-        connection.execute(f"CREATE VIEW {view.name} AS {view.query}")
-        connection.execute(f"COMMENT ON VIEW {view.name} IS {_literal(view.description)}")
-        _describe(connection, view.name, (column for column, _ in view.columns))
+        _create_view(connection, view, view.query)
+
+
+def _create_view(connection: duckdb.DuckDBPyConnection, view: View, query: str) -> None:
+    connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {query}")
+    connection.execute(f"COMMENT ON VIEW {view.name} IS {_literal(view.description)}")
+    _describe(connection, view.name, (column for column, _ in view.columns))
+
+
+def _stored(view: View) -> list[tuple[str, str]]:
+    return [(f"{_SCHEMA}.{view.name}_{number}", subquery) for number, subquery in enumerate(view.stored, 1)]
+
+
+def _store_subqueries(connection: duckdb.DuckDBPyConnection) -> None:
+    connection.execute(f"CREATE SCHEMA IF NOT EXISTS {_SCHEMA}")
+    for name, subquery in (found for view in VIEWS for found in _stored(view)):
+        connection.execute(f"CREATE OR REPLACE TABLE {name} AS {subquery}")
+
+
+def _file(folder: Path, table: Table) -> Path:
+    return folder / (HISTORY_FILE if table is HISTORY else f"{table.name}.parquet")
 
 
 def _insert(connection: duckdb.DuckDBPyConnection, table: Table, file: Path) -> None:

@@ -16,6 +16,7 @@ from claimbase.cache.batches import BATCH_ROWS
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema.columns import Table
 from claimbase.schema.tables import ABSTRACTS, CLAIMS, RECORDS
+from claimbase.warehouse.changes import Changes
 from claimbase.warehouse.drift import Size
 from claimbase.warehouse.upgrade import scan_table, stored_columns
 
@@ -82,33 +83,42 @@ class Diff:
                 yield Difference(subject, change, new_id or old_id, row["label"], columns, row["title"], row["link"])
 
 
-def compare_releases(old: Path, new: Path) -> Diff:
+def compare_releases(old: Path, new: Path, changes: Changes | None = None) -> Diff:
     """Takes the releases' folders."""
-    old_texts, texts = (_read(folder, ABSTRACTS, ["abstract_id", "paper_id"]) for folder in (old, new))
+
+    def read(folder: Path, table: Table, columns: Sequence[str | pl.Expr], *conditions: pl.Expr) -> pl.DataFrame:
+        if not changes:
+            return _read(folder, table, columns, *conditions)
+        return changes.rows(folder, table).filter(*conditions, True).select(columns)
+
+    old_texts, texts = (read(folder, ABSTRACTS, ["abstract_id", "paper_id"]) for folder in (old, new))
     heirs = _heirs(old_texts, texts, old, new)
     paper_pairs = _paper_pairs(old_texts, texts, heirs)
     del old_texts, texts
     hashed: list[str | pl.Expr] = ["paper_id", pl.struct(_compared("paper", old, new)).hash().alias("hash")]
-    old_papers, papers = (_read(folder, ABSTRACTS, hashed, pl.col("is_primary")) for folder in (old, new))
+    old_papers, papers = (read(folder, ABSTRACTS, hashed, pl.col("is_primary")) for folder in (old, new))
     hashed = [
         "claim_id",
         pl.struct(_compared("claim", old, new)).hash().alias("hash"),
         "abstract_id",
-        "is_primary",
         "kind",
         "value",
     ]
-    old_claims, claims = (_read(folder, CLAIMS, hashed) for folder in (old, new))
+    old_claims, claims = (read(folder, CLAIMS, hashed) for folder in (old, new))
     return Diff(
         old,
         new,
-        before=Size(old_papers.height, int(old_claims["is_primary"].sum())),
-        after=Size(papers.height, int(claims["is_primary"].sum())),
+        before=_size(old),
+        after=_size(new),
         pairs={
             "paper": _differing(old_papers, papers, paper_pairs, "paper_id"),
             "claim": _differing(old_claims, claims, _claim_pairs(old_claims, claims, heirs), "claim_id"),
         },
     )
+
+
+def _size(folder: Path) -> Size:
+    return Size(*(_read(folder, table, [pl.col("is_primary").sum()]).item() for table in (ABSTRACTS, CLAIMS)))
 
 
 def _compared(subject: str, *folders: Path) -> list[str]:
@@ -148,10 +158,13 @@ def _heirs(old_texts: pl.DataFrame, texts: pl.DataFrame, old: Path, new: Path) -
     """Each old `abstract_id` with its `heir`: itself, or the copy that has taken its place."""
     stays = old_texts["abstract_id"].is_in(texts["abstract_id"].implode())
     gone, columns = old_texts["abstract_id"].filter(~stays), ["record_id", "abstract_id"]
+    staying = old_texts.filter(stays).select("abstract_id", heir="abstract_id")
+    if gone.is_empty():
+        return staying
     records = _read(old, RECORDS, columns, pl.col("abstract_id").is_in(gone.implode()))
     kept = _read(new, RECORDS, columns, pl.col("record_id").is_in(records["record_id"].implode())).drop_nulls()
     replaced = records.join(kept, on="record_id").group_by("abstract_id").agg(heir=pl.col("abstract_id_right").min())
-    return pl.concat([old_texts.filter(stays).select("abstract_id", heir="abstract_id"), replaced])
+    return pl.concat([staying, replaced])
 
 
 def _paper_pairs(old: pl.DataFrame, new: pl.DataFrame, heirs: pl.DataFrame) -> pl.DataFrame:

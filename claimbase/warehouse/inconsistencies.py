@@ -113,27 +113,27 @@ _STATED_DIFFERENCE = f"""SELECT claim_id, 'stated_difference', stated, round(CAS
     FROM (
         SELECT c.claim_id, c.kind, c.basis, c.value AS stated, p.kind AS level_kind, p.value AS one,
             p.reference_value AS other, {_written_step("c")} + 1e-9 AS step,
-            greatest({_written_step("l")}, {_written_step("r")}) / 2 AS slack
+            greatest({_written_step("l")}, {_written_step("r")}) / 2 AS slack, c.sentence, c.raw_text
         FROM claims c JOIN comparisons p USING (abstract_id, comparison) JOIN abstracts a USING (abstract_id)
             JOIN claims l ON l.claim_id = p.claim_id JOIN claims r ON r.claim_id = p.reference_claim_id
         WHERE {_EXACT} AND l.bound = 'exact' AND r.bound = 'exact' AND c.role = 'change' AND c.ci_low IS NULL
             AND c.uncertainty IS NULL AND l.uncertainty IS NULL AND p.ratio IS NOT NULL AND NOT {_says("median")}
             AND p.unit IS NOT DISTINCT FROM p.reference_unit AND coalesce(c.unit = p.unit, c.unit IS NULL)
             AND c.statistic IS DISTINCT FROM 'standardized_difference' AND NOT {_says(_MODELLED, "a.text")}
-            AND {_SAYS_SO}
             AND (SELECT count(*) FROM claims o WHERE o.abstract_id = c.abstract_id AND o.comparison = c.comparison) = 3
-    )
-    WHERE abs(one - other) > 2 * slack AND NOT CASE kind
+    ) c
+    WHERE CASE WHEN abs(one - other) > 2 * slack AND NOT CASE kind
         WHEN 'multiplier' THEN {_AS_FACTOR}
         ELSE {_AS_DIFFERENCE} OR kind = 'percent' AND ({_AS_SHARE})
-    END"""
+    END THEN {_SAYS_SO} END"""
+"""The pattern comes last, since it is compiled for each row."""
 
-_TESTS = "\n    UNION ALL ".join([_COUNT_AND_PERCENT, _OUTSIDE, _INTERVAL_AND_P, _STATED_DIFFERENCE])
+_TESTS = f"""WITH intervals AS ({_INTERVALS})
+    {_COUNT_AND_PERCENT} UNION ALL {_OUTSIDE} UNION ALL {_INTERVAL_AND_P} UNION ALL {_STATED_DIFFERENCE}"""
 INCONSISTENCIES = View(
     "inconsistencies",
     "One row per number that cannot be right together with others of its sentence. Our own misreading is one cause.",
-    f"""(WITH intervals AS ({_INTERVALS})
-    {_TESTS}) t JOIN claims c USING (claim_id) JOIN abstracts a USING (abstract_id)""",
+    f"({_TESTS}) t JOIN claims c USING (claim_id) JOIN abstracts a USING (abstract_id)",
     [
         computed(
             "test",
@@ -149,4 +149,5 @@ INCONSISTENCIES = View(
     ],
     preview=("test", "stated", "expected", "sentence"),
     builds_on=(COMPARISONS,),
+    stored=(_TESTS,),
 )

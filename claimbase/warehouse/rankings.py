@@ -125,6 +125,7 @@ RANKINGS = View(
         *TRACE,
     ],
     preview=("board", "rank", "score", "subject", "title"),
+    stored=(_SCORED,),
 )
 
 METRICS = View(

@@ -47,6 +47,8 @@ class Validation(BaseModel):
     results: list[ExpectationResult]
     documents: dict[str, Any] = {}
     """Suites and results as Great Expectations writes them, by their path in a release."""
+    rows_passed_before: int = 0
+    """Unchanged rows, to which the rules on single rows were not applied again."""
 
     @property
     def success(self) -> bool:

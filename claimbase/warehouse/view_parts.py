@@ -20,6 +20,8 @@ class View:
     """Those of these columns that it has say most about a row."""
     builds_on: tuple["View", ...] = ()
     """The other views that `source` names."""
+    stored: tuple[str, ...] = ()
+    """Subqueries of `source` that take long, and that a release therefore holds as tables."""
 
     @property
     def query(self) -> str:

@@ -4,7 +4,7 @@ import logging
 import pickle
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from claimbase.cache.provenance import installation
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from claimbase.plumbing.lookahead import submitted_ahead
-from claimbase.workers.local import RESUME_HINT, SHARDS_AHEAD, Item, Result, Workers, shards_of
+from claimbase.workers.local import RESUME_HINT, SHARDS_AHEAD, Item, Result, Workers
 
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 15
@@ -49,13 +49,13 @@ class Cluster(Workers):
         _demand_alike(installation(), found | {f"The worker {worker}": theirs for worker, theirs in answers.items()})
         logger.info("Working on the cluster at %s (threads: %s)", self.address, self.count)
 
-    def map(self, function: Callable[..., Result], items: Iterable[Item], *common: object) -> Iterator[Result]:
+    def map_shards(self, function: Callable[..., Result], shards: Iterator[Item], *common: object) -> Iterator[Result]:
         self._join()
         with self._errors_explained():
             # As a task, a model is sent once, and the scheduler can make it anew for one that dies with its worker.
             shared = self._submit(bytes, pickle.dumps((function, common)))
             # Pickled here, or Dask would search every value of a shard for tasks.
-            futures = (self._submit(_run, installation(), shared, pickle.dumps(shard)) for shard in shards_of(items))
+            futures = (self._submit(_run, installation(), shared, pickle.dumps(shard)) for shard in shards)
             yield from map(self._result, submitted_ahead(futures, lambda: SHARDS_AHEAD * self._threads()))
 
     def _submit(self, function: Callable[..., object], *arguments: object) -> Any:

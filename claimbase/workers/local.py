@@ -57,7 +57,9 @@ class Workers:
 
     def map(self, function: Callable[..., Result], items: Iterable[Item], *common: object) -> Iterator[Result]:
         """`function(shard, *common)` for each shard of the items, in order."""
-        shards = shards_of(items)
+        return self.map_shards(function, shards_of(items), *common)
+
+    def map_shards(self, function: Callable[..., Result], shards: Iterator[Item], *common: object) -> Iterator[Result]:
         first = list(islice(shards, max(self.count, _FEWEST_SHARDS_FOR_PROCESSES)))
         self._grow(len(first))
         if not self._pool:

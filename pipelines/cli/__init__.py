@@ -1,5 +1,6 @@
 """The `claimbase` command. Each subcommand imports what it needs when it runs, so that `--help` answers at once."""
 
+import gc
 import logging
 import os
 import re
@@ -26,6 +27,9 @@ from pipelines.cli.terminal import (
     replace_closed_streams,
     write_any_character,
 )
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""A run goes on importing, and Python's default would search all of that for cycles again and again."""
 
 
 class _Commands(click.Group):
@@ -84,6 +88,7 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
         from pipelines.cli.summary import print_held, print_summary
         from pipelines.execute import run_pipeline
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     result = run_pipeline(home, absolute, **options)
     if result.held:
         print_held(home, result.held)

@@ -59,7 +59,7 @@ changes = st.one_of(
 def _small_shards():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("claimbase.workers.local.SHARD_TEXTS", 3)
-        patch.setattr("claimbase.cache.batches.BATCH_ROWS", 10)
+        patch.setattr("claimbase.cache.batches.BATCH_ROWS", 20)
         yield
 
 

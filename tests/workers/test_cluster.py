@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from distributed import Client
 
+from claimbase import readers
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.workers import Cluster
 from tests.helpers import (
@@ -94,6 +95,22 @@ def test_the_rows_are_those_of_a_local_run_even_if_a_worker_is_killed(dask, home
     assert table_bytes(home) == wanted
     (opened,) = dask.client.run(lambda dask_worker: dask_worker.opened).values()
     assert opened and not [path for path in opened if str(home.root) in path], "workers need no shared disk"
+
+
+def test_files_are_read_by_the_workers_unless_they_are_large(dask, home, tmp_path, monkeypatch):
+    dask.add_workers(1)
+    for number, text in enumerate(numbered_abstracts(4)):
+        write_jsonl(home.inbox / f"{number}.jsonl", {"Résumé": text})
+    (home.inbox / "broken.zip").write_bytes(b"PK\3\4")
+    write_jsonl(home.inbox / "large.jsonl", *numbered_abstracts(9))
+    home.settings_file.write_text('[columns]\nabstract = ["Résumé", "abstract"]', "utf-8")
+    wanted, read_here, stream_path = table_bytes(cold_build(home, tmp_path)), [], readers.stream_path
+    monkeypatch.setattr(readers, "stream_path", lambda *given: read_here.append(given[1]) or stream_path(*given))
+    monkeypatch.setattr("claimbase.stages.parsed_files._SHARD_BYTES", 150)
+    monkeypatch.setattr("claimbase.stages.parsed_files._MOST_BYTES_SENT", 500)
+    build(home, workers=Cluster(dask.address))
+    assert (table_bytes(home), read_here) == (wanted, ["inbox/large.jsonl"])
+    assert build(home)["records"].computed == 1, "only the broken one is tried again"
 
 
 def test_a_worker_with_other_code_is_refused_even_if_it_joins_late(dask, home, tmp_path):

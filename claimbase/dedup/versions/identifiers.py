@@ -18,11 +18,23 @@ _PREPRINT_DOI = (
 
 
 def identifiers_of(records: pl.DataFrame) -> pl.DataFrame:
-    """Distinct rows of `text`, `scheme` and `identifier`, from rows of `text`, `source_id`, `doi` and `url`."""
+    """Distinct rows of `text`, `scheme` and `identifier`, from rows of `text`, `source_id`, `doi` and `url`.
+
+    A column `identifiers` from `find_identifiers` spares the search.
+    """
+    found = records if "identifiers" in records.columns else find_identifiers(records)
+    rows = (
+        found.select(records["text"], scheme=pl.lit(scheme), identifier=pl.col("identifiers").struct[scheme])
+        for scheme in SCHEMES
+    )
+    return pl.concat(one.drop_nulls() for one in rows).unique()
+
+
+def find_identifiers(records: pl.DataFrame) -> pl.DataFrame:
+    """The column `identifiers`, with a field for each scheme."""
     source_id, doi, url = pl.col("source_id"), pl.col("doi"), pl.col("url").str.replace_all("(?i)%2F", "/")
     any_doi = _first(_IN_DOI, doi, url, source_id).str.to_lowercase().str.strip_chars_end(".,;/")
-    found = records.select(
-        "text",
+    found = pl.struct(
         openreview=pl.coalesce(
             _first(r"(?i)openreview\.net/\w+\?(?:.*&)?id=([\w-]{6,})", url, source_id),
             pl.when(_looks_drawn_at_random(source_id)).then(source_id),
@@ -31,7 +43,7 @@ def identifiers_of(records: pl.DataFrame) -> pl.DataFrame:
         doi=pl.when(~any_doi.str.starts_with("10.48550/")).then(any_doi),
         pmid=_first(r"(?i)(?:^pmid: ?|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)(\d+)", url, source_id),
     )
-    return found.unpivot(index="text", variable_name="scheme", value_name="identifier").drop_nulls().unique()
+    return records.select(identifiers=found)
 
 
 def arxiv_version() -> pl.Expr:

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 import polars as pl
 
 from claimbase.cache.batches import batch_spans
+from claimbase.cache.memos import Memos
 from claimbase.dedup.copies import METADATA_COUNT, YEAR
 from claimbase.dedup.versions.identifiers import arxiv_version
 from claimbase.plumbing.shelf import Texts
@@ -19,7 +20,9 @@ _UNFINISHED = rf"(?i){REJECTED}|{UNDECIDED}|\bnot\b"
 _UNDER_REVIEW = r"(?i)anonym|(?:upon|after) (?:\w+ )?(?:acceptance|publication)|supplement"
 
 
-def with_papers(versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, prefer: Sequence[str]) -> pl.DataFrame:
+def with_papers(
+    versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, prefer: Sequence[str], memos: Memos | None = None
+) -> pl.DataFrame:
     """Fills `paper_id` and `is_primary`. `versions` has `paper` and `is_published`; `copies` are their records."""
     files = copies["file"].unique().to_list()
     for pattern in prefer:
@@ -29,7 +32,7 @@ def with_papers(versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, pref
         file: next((n for n, pattern in enumerate(prefer) if _matches(file, pattern)), len(prefer)) for file in files
     }
     status = pl.col("status")
-    several = versions.with_row_index("position").filter(pl.len().over("paper") > 1)
+    several = versions.with_row_index("position").filter(pl.col("paper").is_duplicated())
     best = (
         copies.join(several, on="abstract_id", how="semi")
         .group_by("abstract_id")
@@ -41,7 +44,12 @@ def with_papers(versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, pref
         )
     )
     date = pl.col("date")
-    several = several.hstack(_signs_of_finish(texts, several["position"])).join(best, on="abstract_id")
+
+    def signs(rows: pl.Series | slice) -> pl.DataFrame:
+        return _signs_of_finish(texts, several[rows]["position"])
+
+    known = memos.recall("finish", several["abstract_id"].hash(), signs) if memos else signs(slice(None))
+    several = several.hstack(known).join(best, on="abstract_id")
     criteria = [
         -pl.col("rank"),
         -pl.col("age"),

@@ -5,7 +5,6 @@ unrelated files cannot tip a link.
 """
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -15,14 +14,13 @@ import numpy.typing as npt
 import polars as pl
 from scipy import sparse
 
-from claimbase.plumbing.lookahead import submitted_ahead
+from claimbase.plumbing.lookahead import in_threads
 from claimbase.plumbing.progress import Progress
 from claimbase.plumbing.shelf import Shelf, Texts
 
 RARITY_FILE = Path(__file__).with_name("rarity.parquet")
 RAREST = 9.0
 """The rarity, -ln(share of abstracts), of a word that is not in the table."""
-_THREADS = 2
 _BATCH_TEXTS = 2000
 _BATCH_PAIRS = 20_000
 _BLOCK_TEXTS = 50_000
@@ -49,10 +47,7 @@ def map_words(work: Callable[[int, int, pl.DataFrame], Result], texts: Texts) ->
         batch = texts.gather(np.arange(start, min(start + _BATCH_TEXTS, len(texts))))
         return work(start, len(batch), words_of(batch))
 
-    # Most of the time is spent in Polars and NumPy, where threads run side by side.
-    with ThreadPoolExecutor(_THREADS) as pool:
-        futures = (pool.submit(do, start) for start in range(0, len(texts), _BATCH_TEXTS))
-        yield from (future.result() for future in submitted_ahead(futures, lambda: _THREADS))
+    return in_threads(do, range(0, len(texts), _BATCH_TEXTS))
 
 
 @cache

@@ -1,0 +1,66 @@
+"""The rows of a table for which its last pass does not vouch."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from claimbase.cache import batches
+from claimbase.schema.columns import Table
+from claimbase.schema.tables import TABLES
+from claimbase.stages.store import Staging
+from claimbase.warehouse.validation import Validation
+from expectations.suite import Frames, Suite
+
+
+class Excerpt(Frames):
+    """Some rows of each table."""
+
+    def __init__(self, staging: Staging, positions: dict[str, pl.Series]) -> None:
+        super().__init__({})
+        self._staging, self._positions = staging, positions
+
+    def scan(self, table: Table) -> pl.LazyFrame:
+        return pl.LazyFrame([self.column(table, name) for name in table.schema])
+
+    def column(self, table: Table, name: str) -> pl.Series:
+        if (table.name, name) not in self._columns:
+            found = self._staging.rows_at(table, self._positions[table.name].to_numpy(), [name])
+            self._columns[table.name, name] = found.to_series()
+        return self._columns[table.name, name]
+
+    def height(self, table: Table) -> int:
+        return len(self._positions[table.name])
+
+    def batches(self, table: Table, *columns: str | pl.Expr) -> Iterator[pl.DataFrame]:
+        names = {name for c in columns for name in ([c] if isinstance(c, str) else c.meta.root_names())}
+        yield pl.DataFrame([self.column(table, name) for name in names]).select(*columns)
+
+
+def rows_in_doubt(staging: Staging, suite: Suite, passed: Validation, whole: Frames) -> Excerpt | None:
+    """With the rows that they refer to. None if the whole table had better be validated.
+
+    A row is in doubt if it is new, if a row that it refers to is new or gone, or if it has a new row's unique values.
+    """
+    table, references = suite.table, {c.name: TABLES[c.references] for c in suite.table.columns if c.references}
+    if whole.height(table) <= batches.part_rows():
+        return None
+    is_known = {}
+    for source in {table, *references.values()}:
+        if (earlier := staging.ledger.earlier_hashes(passed.sha256.get(source.name))) is None:
+            return None
+        hashes = staging.row_hashes(source)
+        is_known[source] = hashes.is_in(earlier.implode()) & hashes.is_unique()
+    doubt = is_new = ~is_known[table]
+    for name, other in references.items():
+        known = whole.column(other, other.key).filter(is_known[other])
+        doubt = doubt | ~whole.column(table, name).is_in(known.implode()).fill_null(True)
+    for names in filter(None, (expect.unique for expect in suite.expectations)):
+        values = pl.DataFrame([whole.column(table, name) for name in names]).hash_rows()
+        doubt = doubt | values.is_in(values.filter(is_new).implode())
+    if doubt.sum() > min(batches.BATCH_ROWS, len(doubt) // 2):
+        return None
+    positions = {table.name: doubt.arg_true()}
+    for other in set(references.values()):
+        named = pl.concat(whole.column(table, name).filter(doubt) for name in references if references[name] is other)
+        positions[other.name] = whole.column(other, other.key).is_in(named.implode()).arg_true()
+    return Excerpt(staging, positions)
