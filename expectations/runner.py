@@ -1,6 +1,7 @@
 """Runs one of our suites on a staged table."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import polars as pl
@@ -83,9 +84,12 @@ def _on_columns(table: Table, expectations: list[Expect], frames: Frames) -> lis
         return named_columns(table, [list(expect.arguments.values()) for expect in chosen])
 
     by_batch = [expect for expect in expectations if _long_columns(table).intersection(columns([expect]))]
-    at_once = [expect for expect in expectations if expect not in by_batch]
-    whole = pl.DataFrame([frames.column(table, name) for name in columns(at_once)])
-    results = engine.validate(_built(at_once, frames), _as_pandas([whole]))
+    at_once, results = [expect for expect in expectations if expect not in by_batch], []
+    # A row condition takes time for each column of the frame.
+    for _, members in groupby(at_once, key=lambda expect: "row_condition" in expect.arguments):
+        chosen = list(members)
+        whole = pl.DataFrame([frames.column(table, name) for name in columns(chosen)])
+        results += engine.validate(_built(chosen, frames), _as_pandas([whole]))
     return results + engine.validate(_built(by_batch, frames), _as_pandas(frames.batches(table, *columns(by_batch))))
 
 

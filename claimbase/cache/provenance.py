@@ -12,7 +12,7 @@ from claimbase.cache.reach import reached
 from claimbase.plumbing.disk import sha256_of
 from claimbase.schema import ids
 
-_SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".onnx", ".parquet")
+_SOURCE_SUFFIXES = (".py", ".toml", ".json", ".txt", ".onnx", ".npz", ".parquet")
 _WORKER_LIBRARIES = ["bibtexparser", "charset-normalizer", "ftfy", "jmespath", "onnxruntime", "openpyxl", "pint"]
 _WORKER_LIBRARIES += ["polars", "pyarrow", "python-dateutil", "xlrd"]
 _COORDINATOR_LIBRARIES = ["duckdb", "great-expectations", "numpy", "scipy"]

@@ -29,7 +29,7 @@ _NOT_FOLLOWED = (
     "claimbase.stages.store.",
 )
 """These shape no row. The settings that do are part of each key by their values."""
-_DATA_SUFFIXES = (".toml", ".json", ".txt", ".onnx", ".parquet", ".js", ".css", ".jinja")
+_DATA_SUFFIXES = (".toml", ".json", ".txt", ".onnx", ".npz", ".parquet", ".js", ".css", ".jinja")
 _DISTRIBUTIONS = {"dateutil": "python-dateutil"}
 _IMPORT = (ast.Import, ast.ImportFrom)
 _ALWAYS = ""

@@ -75,19 +75,12 @@ class Draft:
         if not (changes and update_database(release.database, changes)):
             release.database.unlink(missing_ok=True)
             build_database(release.database, self.folder)
-        diff = self._diff(changes)
-        if diff and self.previous and not self.previous.manifest.is_sample:
-            manifest.warnings = drift_warnings(diff.before, diff.after)
-        self._write_json("validation.json", list(map(_summary, validations)))
-        for name, document in (item for validation in validations for item in validation.documents.items()):
-            self._write_json(name, document)
-        self._write_json(DATAPACKAGE_NAME, describe(manifest.id, manifest.created, tables))
-        write_report(release, validations, diff)
-        with connect(home, release) as connection:
-            text = digest(connection, manifest, wishes.watches, feed_problems(home))
-        (self.folder / DIGEST_NAME).write_text(text, "utf-8")
+        with ThreadPoolExecutor(1) as background:
+            database_sha256 = background.submit(_settled, release.database)
+            self._write_descriptions(home, release, validations, self._diff(changes))
+        known = tables | {DATABASE_NAME: database_sha256.result()}
         names = sorted(path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*") if path.is_file())
-        manifest.sha256 = {name: tables.get(name) or sha256_of(self.folder / name) for name in names}
+        manifest.sha256 = {name: known.get(name) or sha256_of(self.folder / name) for name in names}
         self._write_json(MANIFEST_NAME, manifest.model_dump(mode="json"))
         for path in [*self.folder.rglob("*"), self.folder]:
             sync(path)
@@ -107,6 +100,21 @@ class Draft:
         # The copy is what gets loaded, so nothing can change between the gate and the database.
         if sha256_of(Path(shutil.copy(staged, placed))) != sha256:
             raise ClaimbaseError(f"{staged} changed after it was validated. Run again.")
+
+    def _write_descriptions(
+        self, home: Home, release: Release, validations: list[Validation], diff: Diff | None
+    ) -> None:
+        manifest = release.manifest
+        if diff and self.previous and not self.previous.manifest.is_sample:
+            manifest.warnings = drift_warnings(diff.before, diff.after)
+        self._write_json("validation.json", list(map(_summary, validations)))
+        for name, document in (item for validation in validations for item in validation.documents.items()):
+            self._write_json(name, document)
+        self._write_json(DATAPACKAGE_NAME, describe(manifest.id, manifest.created, manifest.sha256))
+        write_report(release, validations, diff)
+        with connect(home, release) as connection:
+            text = digest(connection, manifest, load_settings(home).watches, feed_problems(home))
+        (self.folder / DIGEST_NAME).write_text(text, "utf-8")
 
     def _changes_since(self, base: Release, staging: Staging, tables: dict[str, str | None]) -> Changes | None:
         """If they are few and the release is intact. The draft then has a copy of its database."""
@@ -165,6 +173,12 @@ class Draft:
     def _write_json(self, name: str, content: object) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+def _settled(path: Path) -> str | None:
+    """Its hash, once it is on the disk."""
+    sync(path)
+    return sha256_of(path)
 
 
 def _summary(validation: Validation) -> dict[str, object]:

@@ -17,6 +17,7 @@ from claimbase.extraction.model.confidence import Calibration
 from claimbase.extraction.model.features import Features, featurize
 from claimbase.extraction.model.outputs import Outputs
 from claimbase.extraction.model.runtime import Model
+from claimbase.extraction.model.screen import is_doubtful
 from claimbase.extraction.model.usage import learn_usage
 from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.plumbing.disk import replacing
@@ -36,6 +37,7 @@ from claimbase.training.fitting import DEVICE, Schedule, fit, predict
 from claimbase.training.invented import invented_abstracts
 from claimbase.training.labels import LabelledAbstract, read_folder
 from claimbase.training.network import Network, Shape, load_tokenizer
+from claimbase.training.screening import write_screen
 from claimbase.training.unlabelled import telling_passages, unlabelled_texts
 
 logger = logging.getLogger(__name__)
@@ -66,6 +68,7 @@ RECIPE = Recipe(
     teacher=Learner("sentence-transformers/all-mpnet-base-v2", 10, Schedule(4, 8e-5), Shape(encodes_context=True)),
     taught_schedule=Schedule(3, 4e-4, batch_size=24),
 )
+_PASSAGES_FOR_SCREEN = 20_000
 _HELD_OUT_ONE_IN = 10
 _ALONE_ONE_IN = 10
 """Some sentences are also taught without their abstract, as users may give them."""
@@ -107,7 +110,8 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     network = fitted(student, examples, vocabulary, seed, checkpoints)
 
     passages = [example.features for example in examples]
-    write_network(out, network, vocabulary, _kept_pieces(vocabulary, passages, recipe.vocabulary_size))
+    write_network(out, network, vocabulary, kept := _kept_pieces(vocabulary, passages, recipe.vocabulary_size))
+    _write_screen(out, network, [passage for passage in passages if is_doubtful(passage)], kept)
     teacher = asdict(recipe.teacher) if material.unlabelled else None
     record = {"seed": seed, "passages": counts, "student": asdict(student), "teacher": teacher}
     record["teachers"] = recipe.teachers if teacher else 0
@@ -116,6 +120,12 @@ def train(labels: Path, out: Path, unlabelled: Sequence[str] = (), seed: int = 0
     of_readings, of_rows = calibrations(Model(out), material.held_out)
     write_settings(out, of_readings, record, unknown, of_rows)
     shutil.rmtree(checkpoints)
+
+
+def _write_screen(out: Path, network: Network, doubtful: list[Features], kept: list[int]) -> None:
+    doubtful = doubtful[:: 1 + len(doubtful) // _PASSAGES_FOR_SCREEN]
+    chances = [outputs.is_claim for outputs in predict(network, doubtful)]
+    write_screen(out, network.pieces.cpu().numpy(), kept, doubtful, chances)
 
 
 def gather(labels: Path, unlabelled: Sequence[str], seed: int, recipe: Recipe) -> Material:

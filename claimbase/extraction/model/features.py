@@ -32,6 +32,8 @@ _CONTEXT_FEATURES |= {"is_repeat": 2, "section": SECTION_COUNT, "sentences_away"
 CONTEXT_OFFSETS = np.array([0, *accumulate(_CONTEXT_FEATURES.values())])
 WORD_OFFSETS = np.array([0, *accumulate(_WORD_FEATURES.values())])
 PAIR_OFFSETS = np.array([0, *accumulate(_PAIR_FEATURES.values())])
+ACCEPTED_WORD = WORD_OFFSETS[list(_WORD_FEATURES).index("verdict")] + 2
+"""The feature of a number that a rule has accepted."""
 FROM_ABSTRACT = slice(0, 4)
 """The word features that a sentence given by itself lacks."""
 FEATURE_COUNTS = {1: (12, 8), FEATURES_VERSION: (len(_WORD_FEATURES), len(_PAIR_FEATURES))}
@@ -86,18 +88,18 @@ def featurize(passage: Passage, vocabulary: Vocabulary, *, with_context: bool = 
         numbers=numbers,
         pair_features=_pair_features(passage, words, numbers),
     )
-    return Features(*features[:-2], *_context(passage, words, vocabulary)) if with_context else features
+    return in_context(features, passage, vocabulary) if with_context else features
 
 
-def _context(passage: Passage, words: list[str], vocabulary: Vocabulary) -> tuple[Integers, Integers]:
+def in_context(features: Features, passage: Passage, vocabulary: Vocabulary) -> Features:
     texts, table = _abstract_words(passage.surroundings, vocabulary)
-    in_sentence = {word for word in words if len(word) > 3 or word.isupper()}
+    in_sentence = {word for word in passage.texts if len(word) > 3 or word.isupper()}
     rows = np.zeros((len(passage.context) + 1, table.shape[1]), np.int64)
     rows[1:] = table[passage.context]
     rows[0, :2] = vocabulary.ids["[CLS]"]
     rows[1:, -2] = 5 + _within(rows[1:, -2] - passage.index, 5)
     rows[1:, -1] = [texts[word] in in_sentence for word in passage.context]
-    return rows[:, :2], rows[:, 2:] + CONTEXT_OFFSETS[:-1]
+    return features._replace(context_pieces=rows[:, :2], context_features=rows[:, 2:] + CONTEXT_OFFSETS[:-1])
 
 
 @lru_cache(maxsize=1)

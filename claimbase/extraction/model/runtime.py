@@ -9,10 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from claimbase.extraction.model.confidence import Calibration
-from claimbase.extraction.model.features import FEATURE_COUNTS, Integers, featurize
+from claimbase.extraction.model.features import FEATURE_COUNTS, Integers, featurize, in_context
 from claimbase.extraction.model.outputs import FORMAT_1_OUTPUTS, Outputs, in_todays_order
 from claimbase.extraction.model.passages import Passage
+from claimbase.extraction.model.screen import Screen, is_doubtful
 from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.plumbing.errors import ClaimbaseError
 
@@ -20,6 +23,8 @@ NETWORK_NAME = "network.onnx"
 VOCABULARY_NAME = "vocabulary.txt"
 USAGE_NAME = "names.json"
 SETTINGS_NAME = "model.json"
+SCREEN_NAME = "screen.npz"
+"""A model need not have one."""
 _NAMES = (SETTINGS_NAME, VOCABULARY_NAME, USAGE_NAME, NETWORK_NAME)
 
 
@@ -34,7 +39,8 @@ class ModelFiles:
     @classmethod
     def read(cls, folder: Path) -> "ModelFiles":
         try:
-            contents = {name: (folder / name).read_bytes() for name in _NAMES}
+            names = [*_NAMES, SCREEN_NAME] if (folder / SCREEN_NAME).exists() else _NAMES
+            contents = {name: (folder / name).read_bytes() for name in names}
         except OSError as error:
             raise ClaimbaseError(f"Cannot use {folder} as a model: {error}") from error
         return cls(folder, hashlib.sha256(b"\0".join(contents.values())).hexdigest(), contents)
@@ -54,6 +60,8 @@ class Model:
             self._rearranged = in_todays_order(settings.get("outputs", FORMAT_1_OUTPUTS))
             pieces = files.contents[VOCABULARY_NAME].decode().splitlines()
             self._vocabulary = Vocabulary(pieces, json.loads(files.contents[USAGE_NAME]))
+            screen = None if self.is_of_format_1 else files.contents.get(SCREEN_NAME)
+            self._screen = Screen.load(screen) if screen else None
             self._session = _open_session(files.contents[NETWORK_NAME])
             self._input_names = [wanted.name for wanted in self._session.get_inputs()]
         except Exception as error:  # ONNX Runtime's errors have no common base
@@ -64,11 +72,21 @@ class Model:
 
     def read_all(self, passages: Sequence[Passage]) -> list[Outputs]:
         """One passage per call, always: int8 arithmetic scales by its whole input, so a batch would sway results."""
-        inputs = list(map(self._inputs, passages))
-        return [self._rearranged(Outputs(*self._session.run(None, features))) for features in inputs]
+        return [
+            found if isinstance(found, Outputs) else self._rearranged(Outputs(*self._session.run(None, found)))
+            for found in list(map(self._prepared, passages))
+        ]
 
-    def _inputs(self, passage: Passage) -> dict[str, Integers]:
-        features = featurize(passage, self._vocabulary, with_context=not self.is_of_format_1)
+    def _prepared(self, passage: Passage) -> dict[str, Integers] | Outputs:
+        """The network's input, unless the screen has turned the passage away."""
+        features = featurize(passage, self._vocabulary, with_context=False)
+        if (
+            self._screen
+            and is_doubtful(features)
+            and (odds := self._screen.log_odds(features)).max() < self._screen.least
+        ):
+            return Outputs(1 / (1 + np.exp(-odds)), *np.zeros((2, len(odds), 0), np.float32))
+        features = features if self.is_of_format_1 else in_context(features, passage, self._vocabulary)
         of_words, of_pairs = self._feature_counts
         features = features._replace(
             piece_features=features.piece_features[:, :of_words], pair_features=features.pair_features[..., :of_pairs]

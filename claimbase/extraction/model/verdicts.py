@@ -18,7 +18,7 @@ from claimbase.extraction.numbers.lexicon import pattern
 from claimbase.extraction.numbers.values import stored_values
 
 _NEEDED_IF_ACCEPTED = 0.02
-_NEEDED_IF_UNDECIDED = 0.6
+NEEDED_IF_UNDECIDED = 0.6
 _DEVICE = pattern(r"(?<![a-z])(?:{hardware}|{device})(?![a-z])")
 
 
@@ -120,7 +120,7 @@ def needed_probability(candidate: Candidate) -> float | None:
     """What the model must give the candidate for it to be a claim. None where the rules alone decide."""
     if not candidate.is_open:
         return None
-    return _NEEDED_IF_ACCEPTED if candidate.is_accepted else _NEEDED_IF_UNDECIDED
+    return _NEEDED_IF_ACCEPTED if candidate.is_accepted else NEEDED_IF_UNDECIDED
 
 
 def may_be_claim(candidate: Candidate, probability: float = 1) -> bool:
