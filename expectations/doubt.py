@@ -39,25 +39,28 @@ class Excerpt(Frames):
 def rows_in_doubt(staging: Staging, suite: Suite, passed: Validation, whole: Frames) -> Excerpt | None:
     """With the rows that they refer to. None if the whole table had better be validated.
 
-    A row is in doubt if it is new, if a row that it refers to is new or gone, or if it has a new row's unique values.
+    A row is in doubt if it is new, if a row that it refers to has changed or gone, or if it has a new row's
+    unique values.
     """
     table, references = suite.table, {c.name: TABLES[c.references] for c in suite.table.columns if c.references}
-    if whole.height(table) <= batches.part_rows():
+    if max(map(whole.height, [table, *references.values()])) <= batches.part_rows():
         return None
-    is_known = {}
+    is_known, has_lost = {}, {}
     for source in {table, *references.values()}:
         if (earlier := staging.ledger.earlier_hashes(passed.sha256.get(source.name))) is None:
             return None
         hashes = staging.row_hashes(source)
         is_known[source] = hashes.is_in(earlier.implode()) & hashes.is_unique()
+        has_lost[source] = is_known[source].sum() < len(earlier)
     doubt = is_new = ~is_known[table]
     for name, other in references.items():
-        known = whole.column(other, other.key).filter(is_known[other])
-        doubt = doubt | ~whole.column(table, name).is_in(known.implode()).fill_null(True)
+        if has_lost[other]:
+            known, named = whole.column(other, other.key).filter(is_known[other]), whole.column(table, name)
+            doubt = doubt | (named.is_not_null() & ~named.hash().is_in(known.hash().implode()))
     for names in filter(None, (expect.unique for expect in suite.expectations)):
         values = pl.DataFrame([whole.column(table, name) for name in names]).hash_rows()
         doubt = doubt | values.is_in(values.filter(is_new).implode())
-    if doubt.sum() > min(batches.BATCH_ROWS, len(doubt) // 2):
+    if doubt.sum() > batches.BATCH_ROWS:
         return None
     positions = {table.name: doubt.arg_true()}
     for other in set(references.values()):

@@ -59,6 +59,8 @@ def _run(
         frames = excerpt if excerpt and is_by_row else whole
         chosen = [expect for expect in suite.expectations if expect.is_by_row == is_by_row]
         on_columns += _on_columns(table, [expect for expect in chosen if not expect.probe], frames)
+        if not frames.height(table):  # no row needs anything of the other tables
+            frames = Frames({source.name: whole.scan(source).clear() for source in suite.tables})
         probed = {expect.description: expect.probe(frames) for expect in chosen if expect.probe}
         probes += engine.validate(_built([e for e in chosen if e.probe], frames), _probes(table, probed, frames))
         read |= {description: probe.meta.root_names() for description, probe in probed.items()}

@@ -50,12 +50,15 @@ class ShardCache:
     def prune(self, text_ids: pl.Series) -> None:
         """Keeps these texts. A shard goes once most of its rows are of others, and so do all other recipes."""
         index = self._index()
-        live = index.filter(pl.col(KEY).is_in(text_ids.implode())).group_by("shard", maintain_order=True).agg("row")
+        is_live = index[KEY].hash().is_in(text_ids.hash().implode())
+        live = index.filter(is_live).group_by("shard", maintain_order=True).agg("row")
         sizes, kept = dict(index.group_by("shard").agg(pl.col("row").max() + 1).iter_rows()), []
-        for shard, rows in live.iter_rows():
+        for shard, rows in zip(live["shard"], live["row"], strict=True):
             is_sparse = 2 * len(rows) < sizes[shard]
             kept.append(
-                self._save(_read(self._shards[shard].read_bytes()).take(rows)) if is_sparse else self._shards[shard]
+                self._save(_read(self._shards[shard].read_bytes()).take(rows.to_arrow()))
+                if is_sparse
+                else self._shards[shard]
             )
         remove_all_but(self._folder, kept)
         remove_all_but(self._folder.parent, [self._folder])
@@ -77,9 +80,10 @@ class ShardCache:
     def _index(self) -> pl.DataFrame:
         if len(self._parts) > 1:
             # A run that dies while it prunes leaves some texts in two shards.
-            self._parts = [
-                pl.concat(self._parts, rechunk=True).filter(pl.col("shard") == pl.col("shard").min().over(KEY))
-            ]
+            index = pl.concat(self._parts, rechunk=True)
+            if index.select(pl.col(KEY).hash().n_unique() <= pl.struct(KEY, "shard").hash().rle_id().max()).item():
+                index = index.filter(pl.col("shard") == pl.col("shard").min().over(KEY))
+            self._parts = [index]
         return self._parts[0]
 
 

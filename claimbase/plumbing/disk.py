@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
@@ -90,6 +91,12 @@ def sha256_once(path: Path) -> str | None:
         return None
     marks = state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
     return _sha256_while(path, marks) if state.st_size >= _LARGE_BYTES else sha256_of(path)
+
+
+def hash_ahead(paths: Iterable[Path]) -> None:
+    """Has another core find what `sha256_once` will be asked."""
+    if large := [path for path in paths if path.is_file() and path.stat().st_size >= _LARGE_BYTES]:
+        threading.Thread(target=list, args=(map(sha256_once, large),), daemon=True).start()
 
 
 @lru_cache(maxsize=256)

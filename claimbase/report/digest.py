@@ -22,23 +22,28 @@ _SIGNS = {"percent": "%", "points": " points", "multiplier": "×"}
 _CAVEAT = "These are the abstracts' own claims, as a model read them. Read the abstract before you quote one."
 
 _IS_SURE = "(row_confidence >= {least} OR claim_id IN (SELECT claim_id FROM claims WHERE corrected))"
-_IS_NEW = "paper_id NOT IN (SELECT paper_id FROM {texts_then})"
-_COUNTS = f"""SELECT count(*) AS papers, count(*) FILTER ({_IS_NEW}) AS new,
+_IS_TOUCHED = "paper_id IN (SELECT paper_id FROM touched)"
+_IS_NEW = "paper_id NOT IN (SELECT paper_id FROM texts_then)"
+_OF_TEXTS = "abstract_id, paper_id, is_primary, status, retracted"
+_COUNTS = f"""SELECT (SELECT count(*) FROM abstracts WHERE is_primary) AS papers, count(*) FILTER ({_IS_NEW}) AS new,
     count(*) FILTER ({_IS_NEW} AND n_claims > 0) AS with_claims,
-    count(*) FILTER (NOT {_IS_NEW} AND abstract_id NOT IN (SELECT abstract_id FROM {{texts_then}})) AS revised,
+    count(*) FILTER (NOT {_IS_NEW} AND abstract_id NOT IN (SELECT abstract_id FROM texts_then)) AS revised,
     count(*) FILTER (status IS DISTINCT FROM p.former AND p.former_id IS NOT NULL AND accepted IS NOT NULL) AS decided
     FROM papers LEFT JOIN (
-        SELECT paper_id AS former_id, min(status) AS former FROM {{texts_then}} WHERE is_primary GROUP BY ALL
-    ) p ON paper_id = p.former_id"""
+        SELECT paper_id AS former_id, min(status) AS former FROM texts_then WHERE is_primary GROUP BY ALL
+    ) p ON paper_id = p.former_id WHERE {_IS_TOUCHED}"""
 _IN_PERCENT = """CASE WHEN family IN ('quality', 'error') AND kind IN ('percent', 'points')
     THEN CASE source WHEN 'pair' THEN points ELSE value END END"""
 _GAINS = f"""SELECT *, coalesce(subject, method) AS who, coalesce(factor, {_IN_PERCENT}) AS size FROM improvements
-    WHERE {_IS_NEW} AND {_IS_SURE} AND retracted IS NOT TRUE
+    WHERE {_IS_TOUCHED} AND {_IS_NEW} AND {_IS_SURE} AND retracted IS NOT TRUE
         AND size IS NOT NULL AND who IS NOT NULL AND baseline IS NOT NULL AND metric IS NOT NULL
     QUALIFY row_number() OVER (PARTITION BY paper_id, factor IS NULL ORDER BY size DESC, claim_id) = 1
     ORDER BY size DESC, claim_id"""
+_FIRSTS = f"FROM rankings WHERE rank = 1 AND owner = 'own' AND {_IS_SURE} AND {_IS_TOUCHED}"
+_RIVALS = """SELECT abstract_id FROM claims
+    WHERE coalesce(benchmark_keys[1], context_benchmark_keys[1]) IN (SELECT benchmark_key FROM firsts)"""
 _LEADS = f"""SELECT r.*, coalesce(r.subject, r.method) AS who, b.best, b.rivals
-    FROM (FROM rankings WHERE rank = 1 AND owner = 'own' AND {_IS_SURE}) r JOIN (
+    FROM firsts r JOIN (
         SELECT board, arg_min(score, rank) AS best, count(DISTINCT paper_id) AS rivals, list(claim_id) AS claims
         FROM {{rankings_then}} GROUP BY ALL
     ) b USING (board)
@@ -50,11 +55,12 @@ _LEADERS = f"""SELECT paper_id, who, backbone, title, url, doi,
     FROM ({_LEADS}) GROUP BY ALL ORDER BY max(rivals) DESC, paper_id, who, backbone"""
 _REVISED = """SELECT r.*, a.url, a.doi FROM revisions r
     JOIN abstracts a USING (abstract_id) JOIN claims c USING (claim_id)
-    WHERE r.other_abstract_id IN (SELECT abstract_id FROM {texts_then} WHERE is_primary)
+    WHERE r.other_abstract_id IN (SELECT abstract_id FROM texts_then WHERE is_primary)
         AND (c.confidence >= {least} OR c.corrected) AND a.retracted IS NOT TRUE
     ORDER BY abs(r.value - r.other_value) / greatest(abs(r.value), abs(r.other_value), 1e-9) DESC, claim_id"""
-_RETRACTED = """FROM papers WHERE retracted AND paper_id NOT IN (SELECT paper_id FROM {texts_then} WHERE retracted)
-    ORDER BY paper_id NOT IN (SELECT paper_id FROM {texts_then}), n_claims DESC, title, paper_id"""
+_RETRACTED = f"""FROM papers
+    WHERE retracted AND {_IS_TOUCHED} AND paper_id NOT IN (SELECT paper_id FROM texts_then WHERE retracted)
+    ORDER BY paper_id NOT IN (SELECT paper_id FROM texts_then), n_claims DESC, title, paper_id"""
 
 logger = logging.getLogger(__name__)
 
@@ -68,10 +74,12 @@ def digest(
 ) -> str:
     """Without `since`, of what this release has brought. The connection must not be able to reach other files."""
     past = Past.before(connection, since or manifest.id)
-    parts = {"texts_then": past.asked("FROM abstracts"), "rankings_then": past.asked("FROM rankings")}
+    texts = past.asked(f"SELECT {_OF_TEXTS} FROM abstracts", among="SELECT abstract_id FROM touched")
+    shared = f"WITH touched AS ({past.touched}), texts_then AS ({texts}), firsts AS ({_FIRSTS}) "
+    parts = {"least": LEAST_CONFIDENCE, "rankings_then": past.asked("FROM rankings", among=_RIVALS)}
 
     def rows(query: str) -> list[Row]:
-        result = connection.execute(query.format(least=LEAST_CONFIDENCE, **parts))
+        result = connection.execute((shared + query).format(**parts))
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 

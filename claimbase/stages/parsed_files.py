@@ -18,7 +18,7 @@ from claimbase.cache.batches import batch_spans, part_rows, write_parquet
 from claimbase.cache.provenance import code_digest
 from claimbase.home import Home
 from claimbase.home.settings import load_settings
-from claimbase.plumbing.disk import remove_all_but, replacing, sha256_of, write_text
+from claimbase.plumbing.disk import remove_all_but, replacing, sha256_of, sha256_once, write_text
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.plumbing.progress import Progress
 from claimbase.readers.columns import Columns
@@ -168,7 +168,7 @@ def _load(path: Path) -> _Note | None:
 
 
 def _seal(path: Path, reports: list[FileReport]) -> str:
-    return ids.digest(repr((sha256_of(path), reports)))
+    return ids.digest(repr((sha256_once(path), reports)))
 
 
 def _row(record: Record, file: str, ordinal: int, fetched: datetime | None) -> list[object]:

@@ -9,27 +9,24 @@ import pyarrow.parquet
 
 from claimbase.cache.batches import BATCH_ROWS, height_of
 from claimbase.schema.columns import Column, Table
-from claimbase.schema.tables import CORRECTIONS, HISTORY, HISTORY_FILE, PUBLISHED
+from claimbase.schema.tables import ABSTRACTS, CLAIMS, CORRECTIONS, HISTORY, HISTORY_FILE, PUBLISHED
 from claimbase.warehouse import OFFLINE
 from claimbase.warehouse.changes import Changes
+from claimbase.warehouse.subqueries import quick_query, store_subqueries, subqueries_mended
 from claimbase.warehouse.upgrade import todays_columns
 from claimbase.warehouse.views import VIEWS, View
 
 _MOST_DEAD_ROWS = 0.1
 """As a share of all. Deleted rows keep their space in the file."""
 _TABLES = (*PUBLISHED, HISTORY)
-_SCHEMA = "for_views"
 
 
 def build_database(path: Path, parquet_folder: Path) -> None:
     with open_bounded(path) as connection:
         load_tables(connection, parquet_folder)
-        _store_subqueries(connection)
+        store_subqueries(connection)
         for view in (view for view in VIEWS if view.stored):
-            query = view.query
-            for name, subquery in _stored(view):
-                query = query.replace(subquery, f"FROM {name}")
-            _create_view(connection, view, query)
+            _create_view(connection, view, quick_query(view))
         connection.execute("CHECKPOINT")  # closing would do it too, but keeps quiet about a full disk
 
 
@@ -41,16 +38,17 @@ def update_database(path: Path, changes: Changes) -> bool:
             if rows.height:
                 connection.register("given", rows.to_arrow()).execute(statement)
 
-        for table in PUBLISHED:
-            keys = changes.old.rows(table, table.key)
-            execute(f'DELETE FROM {table.name} WHERE "{table.key}" IN (FROM given)', keys)
-            execute(f"INSERT INTO {table.name} FROM given", changes.new.rows(table))
+        touched = [side.rows(t, ABSTRACTS.key) for side in (changes.old, changes.new) for t in (ABSTRACTS, CLAIMS)]
+        with subqueries_mended(connection, pl.concat(touched).to_series()):
+            for table in PUBLISHED:
+                keys = changes.old.rows(table, table.key)
+                execute(f'DELETE FROM {table.name} WHERE "{table.key}" IN (FROM given)', keys)
+                execute(f"INSERT INTO {table.name} FROM given", changes.new.rows(table))
         ((known,),) = connection.execute(f"SELECT count(*) FROM {HISTORY.name}").fetchall()  # it only ever grows
         history = pl.scan_parquet(changes.new.folder / HISTORY_FILE, glob=False)
         execute(f"INSERT INTO {HISTORY.name} FROM given", history.slice(known).collect())
-        _store_subqueries(connection)
         connection.execute("CHECKPOINT")
-        sizes = "SELECT table_name, estimated_size FROM duckdb_tables() WHERE schema_name = 'main'"
+        sizes = "SELECT table_name, estimated_size FROM duckdb_tables() WHERE schema_name = 'main' AND NOT temporary"
         stored = dict(connection.execute(sizes).fetchall())
         counts = {name: connection.execute(f"SELECT count(*) FROM {name}").fetchall()[0][0] for name in stored}
     is_whole = all(
@@ -86,16 +84,6 @@ def _create_view(connection: duckdb.DuckDBPyConnection, view: View, query: str) 
     connection.execute(f"CREATE OR REPLACE VIEW {view.name} AS {query}")
     connection.execute(f"COMMENT ON VIEW {view.name} IS {_literal(view.description)}")
     _describe(connection, view.name, (column for column, _ in view.columns))
-
-
-def _stored(view: View) -> list[tuple[str, str]]:
-    return [(f"{_SCHEMA}.{view.name}_{number}", subquery) for number, subquery in enumerate(view.stored, 1)]
-
-
-def _store_subqueries(connection: duckdb.DuckDBPyConnection) -> None:
-    connection.execute(f"CREATE SCHEMA IF NOT EXISTS {_SCHEMA}")
-    for name, subquery in (found for view in VIEWS for found in _stored(view)):
-        connection.execute(f"CREATE OR REPLACE TABLE {name} AS {subquery}")
 
 
 def _file(folder: Path, table: Table) -> Path:

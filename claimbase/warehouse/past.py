@@ -35,9 +35,19 @@ class Past:
         query = f"SELECT coalesce(min(step) FILTER ({is_later}), max(step) + 1, 0) FROM history"
         return cls(connection.execute(query, [point]).fetchall()[0][0])
 
-    def asked(self, query: str) -> str:
-        """A subquery, in which the names of tables and views stand for what they held then."""
-        state = f"""FROM history WHERE step < {self.step}
+    @property
+    def touched(self) -> str:
+        """A query for the `abstract_id` and `paper_id` of all texts of the papers that have come or changed since."""
+        since = f"abstract_id IN (SELECT abstract_id FROM history WHERE step >= {self.step})" if self.step else "true"
+        papers = f"SELECT paper_id FROM abstracts WHERE {since}"
+        return f"SELECT abstract_id, paper_id FROM abstracts WHERE paper_id IN ({papers})"
+
+    def asked(self, query: str, among: str = "") -> str:
+        """A subquery, in which the names of tables and views stand for what they held then.
+
+        `among` is a query for the ids of the only abstracts that matter.
+        """
+        state = f"""FROM history WHERE step < {self.step} {among and f"AND abstract_id IN ({among})"}
             QUALIFY step = max(step) OVER (PARTITION BY abstract_id)"""
         parts = list[tuple[str, str]]()
         for name, sql in reversed([*_TABLES.items(), *((view.name, view.query) for view in VIEWS)]):

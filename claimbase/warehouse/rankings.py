@@ -125,7 +125,7 @@ RANKINGS = View(
         *TRACE,
     ],
     preview=("board", "rank", "score", "subject", "title"),
-    stored=(_SCORED,),
+    stored=(_LEVELS,),
 )
 
 METRICS = View(

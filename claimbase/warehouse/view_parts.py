@@ -21,7 +21,10 @@ class View:
     builds_on: tuple["View", ...] = ()
     """The other views that `source` names."""
     stored: tuple[str, ...] = ()
-    """Subqueries of `source` that take long, and that a release therefore holds as tables."""
+    """Slow subqueries of `source`, which a release holds as tables.
+
+    A row must follow from one abstract and its claims, and start with the `abstract_id` or a `claim_id`.
+    """
 
     @property
     def query(self) -> str:

@@ -79,8 +79,9 @@ def _links(
     texts: Texts, labels: pl.DataFrame, identifiers: pl.DataFrame, joins: pl.DataFrame, shelf: Shelf, memos: Memos
 ) -> pl.DataFrame:
     """Pairs of positions with their evidence, the strongest first."""
-    key = title_key(pl.col("title")).alias("key")
-    titles = memos.recall("titles", labels["title"].hash(), lambda new: labels[new].select(key))
+    hashed = pl.when(pl.col("key").is_not_null()).then(pl.col("key").hash())
+    key = title_key(pl.col("title"))
+    titles = memos.recall("titles", labels["title"].hash(), lambda new: labels[new].select(key=key).select(hashed))
     titles = titles.with_columns(text=pl.int_range(pl.len(), dtype=pl.Int32))
     named = sharing_a_key(_telling(identifiers, titles), most=_MOST_VERSIONS).select(
         "left", "right", scheme=pl.col("key").struct["scheme"], identifier=pl.col("key").struct["identifier"]

@@ -55,7 +55,8 @@ def _regrouped(arrays: Iterable[np.ndarray], limit: int, parts: int, shelf: Shel
 
 def sharing_a_key(keys: pl.DataFrame, most: int = MOST_TEXTS) -> pl.DataFrame:
     """From rows of `text` and `key` to rows of `left`, `right` and `key`."""
-    keys = keys.select("text", "key").drop_nulls().unique().filter(pl.len().over("key").is_between(2, most))
+    keys = keys.select("text", "key").drop_nulls().filter(pl.col("key").is_duplicated())
+    keys = keys.unique().filter(pl.len().over("key").is_between(2, most))
     pairs = keys.rename({"text": "left"}).join(keys.rename({"text": "right"}), on="key")
     return pairs.filter(pl.col("left") < pl.col("right")).select("left", "right", "key")
 

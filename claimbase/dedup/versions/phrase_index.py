@@ -9,6 +9,7 @@ import polars as pl
 
 from claimbase.dedup.versions.candidates import MOST_TEXTS, TEXT_BITS, halves, phrase_keys
 from claimbase.plumbing.disk import remove_all_but, replacing
+from claimbase.plumbing.lookahead import in_threads
 from claimbase.plumbing.progress import Progress
 from claimbase.plumbing.shelf import Texts
 
@@ -42,11 +43,14 @@ class PhraseIndex:
             self._save(segment, keys[~are_of(keys, numbers)])
 
     def keys_of(self, numbers: np.ndarray) -> np.ndarray:
-        segments = map(self._load, _segments_of(numbers))
-        return np.concatenate([_NO_KEYS, *(keys[are_of(keys, numbers)] for keys in segments)])
+        def found(segment: int) -> np.ndarray:
+            keys = self._load(segment)
+            return np.compress(are_of(keys, numbers), keys)
+
+        return np.concatenate([_NO_KEYS, *in_threads(found, _segments_of(numbers))])
 
     def all_keys(self) -> Iterator[np.ndarray]:
-        return map(self._load, range(len(self.segments)))
+        return in_threads(self._load, range(len(self.segments)))
 
     def sharing(self, keys: np.ndarray) -> np.ndarray:
         """All keys with the 3-grams of these, unless too many texts would have one even without these."""
