@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 _VISITS_FOR_SOME_TEXTS = 2
-_BATCH_TEXTS = 20_000
+_BATCH_TEXTS = 10_000
 
 
 @dataclass(frozen=True, slots=True)

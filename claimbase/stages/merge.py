@@ -80,7 +80,9 @@ def _merged(staging: Staging, memos: Memos) -> tuple[pl.DataFrame, pl.DataFrame]
             staging.rows_at(PARSED_RECORDS, new.slice(*span).to_numpy(), ["authors"])["authors"].is_not_null()
             for span in batch_spans(len(new) or 1)
         )
-        return find_identifiers(parsed[new]).with_columns(has_authors=pl.concat(authors))
+        return find_identifiers(parsed.select("source_id", "doi", "url")[new]).with_columns(
+            has_authors=pl.concat(authors)
+        )
 
     parsed = parsed.with_row_index("parsed").hstack(memos.recall("records", staging.row_hashes(PARSED_RECORDS), traits))
     parsed = parsed.with_columns(normalized=staging.positions(NORMALIZED_RECORDS, parsed["record_id"]))

@@ -12,6 +12,7 @@ from claimbase.extraction.model.confidence import Calibration
 from claimbase.extraction.model.features import featurize
 from claimbase.extraction.model.passages import find_passages
 from claimbase.extraction.model.runtime import Model
+from claimbase.extraction.model.screen import Screen
 from claimbase.extraction.model.vocabulary import Vocabulary
 from claimbase.training.invented import invented_abstracts
 from claimbase.warehouse.query import connect
@@ -21,7 +22,7 @@ pytest.importorskip("onnx", reason="needs the train extra: make test-training")
 torch = pytest.importorskip("torch", reason="needs the train extra: make test-training")
 transformers = pytest.importorskip("transformers", reason="needs the train extra: make test-training")
 
-from claimbase.training import fitting, recipe  # noqa: E402
+from claimbase.training import fitting, recipe, screening  # noqa: E402
 from claimbase.training.calibration import platt_scaling  # noqa: E402
 from claimbase.training.export import write_network, write_settings  # noqa: E402
 from claimbase.training.fitting import Schedule, predict  # noqa: E402
@@ -137,6 +138,24 @@ def test_the_exported_graph_computes_what_the_network_does(tmp_path, tiny, shape
     (wanted,) = predict(network, [featurize(passage, vocabulary)])
     for found, expected in zip(Model(tmp_path).read(passage), wanted, strict=True):
         assert found == pytest.approx(expected, abs=0.03)
+
+
+def test_a_screen_turns_away_what_the_network_would(tmp_path, tiny, monkeypatch):
+    monkeypatch.setattr(screening, "_FEWEST_PASSAGES", 20)
+    ids = load_tokenizer(tiny.student.base).get_vocab()
+    vocabulary, pieces = Vocabulary(sorted(ids, key=ids.__getitem__), {}), torch.eye(len(ids)).numpy()
+
+    def features(verb, number):
+        (passage,) = find_passages(f"We study cells. They {verb} {number}.5 kg. That is all.")
+        return featurize(passage, vocabulary)
+
+    passages = [features(verb, number) for number in range(60) for verb in ("weigh", "got")]
+    chances = [torch.tensor([chance]).numpy() for chance in (0.95, 0.01)] * 60
+    screening.write_screen(tmp_path, pieces, list(range(len(ids))), passages[:20], chances[:20])
+    assert not (tmp_path / "screen.npz").exists(), "so few cannot show what it would lose"
+    screening.write_screen(tmp_path, pieces, list(range(len(ids))), passages, chances)
+    screen = Screen.load((tmp_path / "screen.npz").read_bytes())
+    assert screen.log_odds(features("got", 77)) < screen.least <= screen.log_odds(features("weigh", 77))
 
 
 def test_calibration_tames_an_overconfident_model():

@@ -48,7 +48,9 @@ def link_versions(
     texts = abstracts["text"] if texts is None else texts
     positions = abstracts.select("abstract_id", text=pl.int_range(pl.len(), dtype=pl.Int32))
     copies = records.select(pl.col("^(abstract_id|file|source_id|title|status|doi|url|identifiers)$"), _age(records))
-    copies = copies.join(positions, on="abstract_id")
+    copies = copies.with_columns(
+        copies.select("abstract_id").join(positions, on="abstract_id", how="left", maintain_order="left")["text"]
+    )
     untitled = copies.filter(abstracts["title"].is_null().gather(copies["text"]))
     titles = untitled.group_by("abstract_id").agg(pl.col("title").min())
     any_title = pl.col("abstract_id").replace_strict(titles["abstract_id"], titles["title"], default=None)

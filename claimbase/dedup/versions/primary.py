@@ -24,7 +24,7 @@ def with_papers(
     versions: pl.DataFrame, texts: Texts, copies: pl.DataFrame, prefer: Sequence[str], memos: Memos | None = None
 ) -> pl.DataFrame:
     """Fills `paper_id` and `is_primary`. `versions` has `paper` and `is_published`; `copies` are their records."""
-    files = copies["file"].unique().to_list()
+    files = copies["file"].filter(copies["abstract_id"].is_not_null()).unique().to_list()
     for pattern in prefer:
         if not any(_matches(file, pattern) for file in files):
             logger.warning("prefer: no file with an abstract matches %r", pattern)

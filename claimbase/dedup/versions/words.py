@@ -23,7 +23,7 @@ RAREST = 9.0
 """The rarity, -ln(share of abstracts), of a word that is not in the table."""
 _BATCH_TEXTS = 2000
 _BATCH_PAIRS = 20_000
-_BLOCK_TEXTS = 50_000
+_BLOCK_TEXTS, _STEPS_PER_BLOCK = 50_000, 5
 _COLUMNS = 2**31 - 1
 _FOLDED = bytes(ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(128)) + bytes(range(128, 256))
 
@@ -95,7 +95,8 @@ def cosines_by_block(texts: Texts, left: Indices, right: Indices, shelf: Shelf) 
     needed, shelved = np.flatnonzero(is_needed), []
     progress = Progress("texts weighed", len(needed))
     for start in range(0, len(needed), _BLOCK_TEXTS):
-        rows = vectors(texts.gather(needed[start : start + _BLOCK_TEXTS]))
+        block = np.array_split(needed[start : start + _BLOCK_TEXTS], _STEPS_PER_BLOCK)
+        rows = sparse.vstack([vectors(texts.gather(positions)) for positions in block if len(positions)], format="csr")
         shelved.append([shelf.put(array) for array in (rows.data, rows.indices, rows.indptr)])
         progress.advance(rows.shape[0])
 
