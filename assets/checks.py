@@ -80,7 +80,7 @@ def _outcome(validate: Callable[[], Validation]) -> dict[str, Any]:
     metadata = {
         "expectations": len(results),
         "seconds": round(time.monotonic() - started, 2),
-        "rows passed before": validation.rows_passed_before,
+        "rows_passed_before": validation.rows_passed_before,
         "results": _table([r.model_dump(include={"expectation", "success", "failing_rows"}) for r in results]),
         "sha256": validation.sha256[validation.table],
     }

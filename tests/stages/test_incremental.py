@@ -106,7 +106,7 @@ def apply(change, home, patch):
 
 @settings(max_examples=5)
 @example([("edit", 4, {"abstract": REVISION}), ("delete", "a.jsonl"), ("alias", "egret"), ("correct", 3), ("upgrade",)])
-@example([("damage", choice) for choice in range(0, 60, 9)])
+@example([("damage", choice) for choice in range(0, 90, 13)])
 @given(st.lists(changes, min_size=1, max_size=4))
 def test_any_changes_give_the_tables_of_a_cold_run(tmp_path_factory, steps):
     provenance.code_digest.cache_clear()
