@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from claimbase.warehouse.views import VIEWS, View
 
 _SCHEMA = "for_views"
+_COMMENT = "It makes a view quick, and may change in any release. Query the view instead."
 _TABLES = {sql: f"{_SCHEMA}.{view.name}_{n}" for view in VIEWS for n, sql in enumerate(view.stored, 1)}
 
 
@@ -16,6 +17,8 @@ def store_subqueries(connection: DuckDBPyConnection) -> None:
     connection.execute(f"CREATE SCHEMA {_SCHEMA}")
     for subquery, table in _TABLES.items():
         connection.execute(f"CREATE TABLE {table} AS {subquery}")
+        parts = [f"TABLE {table}", *(f'COLUMN {table}."{name}"' for name in connection.table(table).columns)]
+        connection.execute("; ".join(["BEGIN", *(f"COMMENT ON {part} IS '{_COMMENT}'" for part in parts), "COMMIT"]))
 
 
 def quick_query(view: View) -> str:

@@ -131,8 +131,7 @@ def test_useless_input(home, tmp_path, content, message):
 def test_a_failed_expectation_stops_the_run(home, monkeypatch):
     release(home)
     write_jsonl(home.inbox / "a.jsonl", "It gains 1%.")
-    claims = extract._claims
-    monkeypatch.setattr(extract, "_claims", lambda *t: (c.with_columns(raw_text=pl.lit("?")) for c in claims(*t)))
+    monkeypatch.setattr(extract, "_rekeyer", lambda _: lambda claims: claims.with_columns(raw_text=pl.lit("?")))
     message = refused(home, recorded=True)
     (claim_id,) = staged(home)["claims"]["claim_id"]
     assert (

@@ -63,7 +63,8 @@ def test_the_database_holds_the_parquet_rows_with_comments(home):
     with duckdb.connect(current_release(home).database, read_only=True) as connection:
         for table in PUBLISHED:
             assert connection.execute(f"FROM {table.name}").fetchall() == published(home, table.name).rows()
-        comments = connection.execute("SELECT comment FROM duckdb_columns() WHERE NOT internal").fetchall()
+        query = "SELECT comment FROM duckdb_columns() WHERE NOT internal AND schema_name = 'main'"
+        comments = connection.execute(query).fetchall()
         (tags,) = connection.execute("SELECT tags FROM duckdb_databases() WHERE NOT internal").fetchone()
     columns = [column for table in (*PUBLISHED, HISTORY) for column in table.columns]
     columns += [column for view in VIEWS for column, _ in view.columns]
