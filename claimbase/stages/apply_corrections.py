@@ -104,7 +104,8 @@ def _survivors(
     wanted |= {text_id for c in corrections for text_id in (c.abstract_id, c.other_abstract_id) if text_id}
     found: dict[str, str] = {}
     records = staging.read(PARSED_RECORDS, ["record_id", "text_id"]).with_columns(survivors)
-    records = staging.joiner(NORMALIZED_RECORDS, ["fingerprint"])(records)
+    in_normalized = staging.positions(NORMALIZED_RECORDS, records["record_id"])
+    records = records.hstack(staging.read(NORMALIZED_RECORDS, ["fingerprint"])[in_normalized])
     for column in ("text_id", "fingerprint"):
         pairs = records.select(column, survivors.name)
         found |= dict(pairs.filter(pl.col(column).is_in(list(wanted))).drop_nulls().iter_rows())
@@ -114,7 +115,8 @@ def _survivors(
 def _copies(
     staging: Staging, corrections: Sequence[Correction], extracted: Callable[[], Iterable[pl.DataFrame]]
 ) -> Copies:
-    by_record = staging.joiner(RECORDS, ["abstract_id"])(staging.read(PARSED_RECORDS, ["record_id"]))["abstract_id"]
+    in_records = staging.positions(RECORDS, staging.read(PARSED_RECORDS, ["record_id"]).to_series())
+    by_record = staging.read(RECORDS, ["abstract_id"]).to_series().gather(in_records)
     spans = _spans(staging, corrections, by_record, extracted)
     survivors = _survivors(staging, corrections, by_record, [text_id for text_id, _ in spans.values()])
     is_wanted = staging.read(PARSED_RECORDS, ["text_id"]).to_series().is_in([*survivors, *survivors.values()])

@@ -59,7 +59,12 @@ class Draft:
     ) -> Manifest:
         """`tables` has the hash of each Parquet file. When this returns, all files are read-only and on the disk."""
         self.folder.mkdir(parents=True)
-        base = self.previous if self.previous and form and self.previous.manifest.form == form else None
+        # The history starts anew when the sample gives way to real input.
+        is_alike = self.previous and (self.previous.manifest.form, self.previous.manifest.is_sample) == (
+            form,
+            is_sample,
+        )
+        base = self.previous if form and is_alike else None
         with ThreadPoolExecutor(1) as background:
             copying = background.submit(self._changes_since, base, staging, tables) if base else None
             for name, sha256 in tables.items():
@@ -69,8 +74,6 @@ class Draft:
         wishes, manifest = load_settings(home), self._manifest(tables, settings, is_sample=is_sample)
         manifest.form, manifest.follows_feeds = form, bool(wishes.feeds)
         release = Release(self.folder, manifest)
-        if changes and base and base.manifest.is_sample != is_sample:  # its history starts anew
-            changes = None
         self._write_history(release, ZoneInfo(wishes.timezone), changes)
         if not (changes and update_database(release.database, changes)):
             release.database.unlink(missing_ok=True)

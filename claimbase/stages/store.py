@@ -1,6 +1,6 @@
 """Where the stages leave their tables for each other, until they are published."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -111,17 +111,6 @@ class Staging:
         if not keys[table.key].equals(wanted):
             keys = wanted.to_frame(table.key).join(keys, on=table.key, how="left", maintain_order="left")
         return keys["position"]
-
-    def joiner(self, table: Table, columns: Sequence[str]) -> Callable[[pl.DataFrame], pl.DataFrame]:
-        """It adds these columns to rows that have the table's key, and reads only the parts that hold them."""
-        keys = self.read(table, [table.key]).to_series()
-
-        def join(rows: pl.DataFrame) -> pl.DataFrame:
-            positions = keys.is_in(rows[table.key].implode()).arg_true().to_numpy()
-            found = self.rows_at(table, positions, [table.key, *columns])
-            return rows.join(found, on=table.key, how="left", maintain_order="left")
-
-        return join
 
     def height(self, table: Table) -> int:
         return height_of(self.scan(table))
