@@ -27,6 +27,7 @@ _NOT_FOLLOWED = (
     "claimbase.stages.graph.",
     "claimbase.stages.shard_functions.warm_up.",
     "claimbase.stages.store.",
+    "claimbase.workers.cluster.",
 )
 """These shape no row. The settings that do are part of each key by their values."""
 _DATA_SUFFIXES = (".toml", ".json", ".txt", ".onnx", ".npz", ".parquet", ".js", ".css", ".jinja")
