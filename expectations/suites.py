@@ -104,19 +104,24 @@ def _is_verbatim(phrase: str) -> Expect:
 
 def _is_in_effect(frames: Frames) -> pl.Expr:
     action = pl.col("action")
-    is_corrected, rule = (lookup(frames, CLAIMS, column, "applied_to") for column in ("corrected", "rule"))
+    is_corrected, is_checked, rule = (lookup(frames, CLAIMS, c, "applied_to") for c in ("corrected", "checked", "rule"))
     is_paper = pl.col("applied_to").is_in(frames.column(ABSTRACTS, "paper_id").implode())
     return (pl.col("status") != "applied") | (
         pl.when(action.is_in(VERSION_ACTIONS))
         .then(is_paper)
         .when(action == "drop")
         .then(rule.is_null() | (rule == ADDED_RULE))
+        .when(action == "confirm")
+        .then(is_checked)
         .otherwise(is_corrected)
     )
 
 
-def _is_accounted_for(frames: Frames) -> pl.Expr:
-    return ~pl.col("corrected") | pl.col("claim_id").is_in(frames.column(CORRECTIONS, "applied_to").implode())
+def _is_accounted_for(mark: str) -> Expect:
+    return holds(
+        f"a {mark} claim has a correction",
+        lambda frames: ~pl.col(mark) | pl.col("claim_id").is_in(frames.column(CORRECTIONS, "applied_to").implode()),
+    )
 
 
 _SUITES = [
@@ -244,7 +249,7 @@ _SUITES = [
             *(expect for description, rules in RULES.items() for expect in obeys(description, rules)),
             *starmap(each_row, KEY_CONSTRAINTS.items()),
             *map(_is_verbatim, PHRASES),
-            holds("a corrected claim has a correction", _is_accounted_for),
+            *map(_is_accounted_for, ("corrected", "checked")),
         ],
         also_reads=(CORRECTIONS,),
     ),

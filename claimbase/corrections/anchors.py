@@ -69,7 +69,7 @@ def claim_id_of(correction: Correction) -> str | None:
 
 def lacks_span(correction: Correction) -> bool:
     """As a row does that was typed with a claim's id alone."""
-    return correction.action in ("set", "drop") and not span_of(correction)
+    return correction.action in ("set", "drop", "confirm") and not span_of(correction)
 
 
 def claim_spans(raw_text: str) -> dict[str, tuple[str, Span]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from claimbase.corrections.anchors import Located
 from claimbase.corrections.numbers import numbers_of
+from claimbase.corrections.readings import parse_reading, reading_changes
 from claimbase.corrections.values import SETTABLE, format_value, is_same, parse_value
 from claimbase.extraction.model.polarity import is_favourable
 from claimbase.extraction.names.aliases import Aliases
@@ -44,8 +45,11 @@ class Corrector:
         claims = {claim["claim_id"]: claim for claim in extracted}
         by_claim: dict[str, list[Correction]] = {}
         additions: dict[Place, list[Located]] = {}
+        confirmations: list[Located] = []
         for located in corrections:
-            if located.correction.action == "add":
+            if located.correction.action == "confirm":
+                confirmations.append(located)
+            elif located.correction.action == "add":
                 additions.setdefault(located.place, []).append(located)
             elif claim_id := self._target(located, claims):
                 by_claim.setdefault(claim_id, []).append(located.correction)
@@ -54,6 +58,7 @@ class Corrector:
                 claims[claim_id] = changed
         for place, added in additions.items():
             self._add(place, added, claims)
+        self._confirm(confirmations, claims)
         return sorted(claims.values(), key=lambda claim: claim["raw_start"])
 
     def overlapping(self, place: Place, claims: Sequence[Row]) -> list[Row]:
@@ -99,7 +104,7 @@ class Corrector:
             given[name] = new
             taken.append(correction)
         try:
-            return self._settled(claim, given) if given else claim
+            return self.settled(claim, given) if given else claim
         except ClaimbaseError as error:
             self._note(taken, stale(str(error)))
             return claim
@@ -123,6 +128,22 @@ class Corrector:
         claims[claim["claim_id"]] = claim
         detail = "it takes the place of a claim that the extractor now finds" if there else None
         self._note(list(rows.values()), Outcome("applied", detail, claim["claim_id"]))
+
+    def _confirm(self, confirmations: list[Located], claims: dict[str, Row]) -> None:
+        """A corrected claim is checked too, unless it has a confirmation that has lapsed."""
+        last: dict[str, Correction] = {}
+        for located in reversed(confirmations):
+            if not (claim_id := self._target(located, claims)):
+                continue
+            if (winner := last.setdefault(claim_id, located.correction)) is not located.correction:
+                outcome = Outcome("unneeded", f"line {winner.line} confirms the same claim")
+            elif changes := reading_changes(parse_reading(winner.old_value), claims[claim_id]):
+                outcome = stale(f"the reading has changed since it was confirmed: {changes}")
+                claims[claim_id] = claims[claim_id] | {"checked": False}
+            else:
+                outcome = Outcome("applied", applied_to=claim_id)
+                claims[claim_id] = claims[claim_id] | {"checked": True}
+            self._note([located.correction], outcome)
 
     def new_claim(self, span: Span, given: Row) -> Row:
         """The number is parsed where it can be. Raises `ClaimbaseError` if `given` says too little, or cannot hold."""
@@ -150,9 +171,9 @@ class Corrector:
                 claim["kind"], claim["unit"] = candidate.kind, quantity.unit and quantity.unit.name
                 claim["value"], claim["value_high"] = [*values, None][:2]
                 claim["uncertainty"] = None if quantity.uncertainty is None else float(quantity.uncertainty)
-        return self._settled(claim, given)
+        return self.settled(claim, given)
 
-    def _settled(self, claim: Row, given: Row) -> Row:
+    def settled(self, claim: Row, given: Row) -> Row:
         """The claim with the given values, and with the other columns as they follow from those."""
         sentence, (start, end) = self.text.sentence_around(claim["raw_start"], claim["raw_end"])
         texts = dict.fromkeys(PHRASES, sentence) | dict.fromkeys(DISTANT_PHRASES, self.text.plain.text)
@@ -192,7 +213,7 @@ class Corrector:
         )
         if broken := broken_constraints(row):
             raise ClaimbaseError(f"the claim would break the rule that {' and that '.join(broken)}")
-        return row | {"corrected": True}
+        return row | {"corrected": True, "checked": True}
 
     def _last_by_column(self, corrections: list[Correction]) -> dict[str, Correction]:
         last = {str(correction.column_name): correction for correction in corrections}

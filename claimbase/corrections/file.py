@@ -5,10 +5,12 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
+from claimbase.corrections.readings import parse_reading
 from claimbase.corrections.values import parse_value
 from claimbase.plumbing.disk import edit_text
 from claimbase.plumbing.errors import ClaimbaseError, listed
@@ -16,7 +18,7 @@ from claimbase.plumbing.spreadsheets import as_text_cell, from_text_cell
 from claimbase.readers.record import UnreadableError
 from claimbase.readers.table import HEADER_SEARCH_ROWS
 from claimbase.readers.text import Text
-from claimbase.schema.correction import HEADER, VERSION_ACTIONS, Action, Correction
+from claimbase.schema.correction import CONFIRMED, HEADER, VERSION_ACTIONS, Action, Correction
 
 MAX_BYTES = 2**25
 _DELIMITERS = ",;\t|"
@@ -36,6 +38,7 @@ class CorrectionsFile:
     above_header: list[list[str]] = field(default_factory=list)
     header: list[str] = field(default_factory=lambda: list(HEADER))
     rows: list[tuple[Correction | None, list[str]]] = field(default_factory=list)
+    _open_edits: int = 0
 
     @classmethod
     def read(cls, path: Path, encoding: str = "") -> "CorrectionsFile":
@@ -63,16 +66,33 @@ class CorrectionsFile:
 
     def write(self, *, remove: Iterable[Correction] = (), add: Iterable[Correction] = ()) -> None:
         removed, known = set(remove), set(map(_name, self.header))
-        header = [*self.header, *(name for name in HEADER if name not in known)]
-        rows = [cells for correction, cells in self.rows if correction not in removed]
-        for values in map(asdict, add):
-            rows.append([_cell(values.get(name) if name in HEADER else None) for name in map(_name, header)])
+        with self.editing():
+            self.header = [*self.header, *(name for name in HEADER if name not in known)]
+            names = list(map(_name, self.header))
+            self.rows = [row for row in self.rows if row[0] not in removed]
+            self.rows += [(one, [_cell(getattr(one, n) if n in HEADER else None) for n in names]) for one in add]
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        """What is written within is undone by an error, and saved when the outermost such block ends."""
+        header, rows = self.header, self.rows
+        self._open_edits += 1
+        try:
+            yield
+        except BaseException:
+            self.header, self.rows = header, rows
+            raise
+        finally:
+            self._open_edits -= 1
+        if not self._open_edits and self.rows is not rows:
+            self._save()
+
+    def _save(self) -> None:
         # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
         text = io.StringIO("\ufeff")
         text.seek(1)
-        csv.writer(text, delimiter=self.delimiter).writerows(
-            [*self.above_header, header, *(cells + [""] * (len(header) - len(cells)) for cells in rows)]
-        )
+        rows = (cells + [""] * (len(self.header) - len(cells)) for _, cells in self.rows)
+        csv.writer(text, delimiter=self.delimiter).writerows([*self.above_header, self.header, *rows])
         edit_text(self.path, text.getvalue())
 
     def _parse(self, text: str) -> None:
@@ -154,6 +174,8 @@ def _correction(line: int, names: list[str], cells: list[str]) -> Correction | N
         if not (digits := re.fullmatch(r"([0-9]{1,9})(?:[.,]0{1,2})?", re.sub(r"[\s.,'](?=\d{3}\b)", "", row[name]))):
             raise ClaimbaseError(f"{name} {row[name]!r} is no position")
         row[name] = int(digits[1])
+    if row["action"] == "confirm":
+        row.setdefault("reason", CONFIRMED)
     _demand_complete(row)
     return Correction(line=line, **row)
 
@@ -161,6 +183,7 @@ def _correction(line: int, names: list[str], cells: list[str]) -> Correction | N
 def _demand_complete(row: dict[str, Any]) -> None:
     action = row["action"]
     needed = {"set": ["claim_id", "column_name"], "drop": ["claim_id"], "add": ["abstract_id", "column_name"]}
+    needed["confirm"] = ["claim_id"]
     for name in ["reason", *needed.get(action, ["abstract_id", "other_abstract_id"])]:
         if name not in row:
             raise ClaimbaseError(f"{action} needs a value in {name}")
@@ -168,6 +191,8 @@ def _demand_complete(row: dict[str, Any]) -> None:
         raise ClaimbaseError("add needs the number as the abstract has it, in raw_text")
     if action in VERSION_ACTIONS and row["abstract_id"] == row["other_abstract_id"]:
         raise ClaimbaseError(f"{action} needs two different abstracts")
+    if action == "confirm":
+        parse_reading(row.get("old_value"))
     if action in ("set", "add"):
         parse_value(row["column_name"], row.get("new_value"))
         parse_value(row["column_name"], row.get("old_value"), may_be_empty=True)

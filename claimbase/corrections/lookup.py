@@ -1,6 +1,7 @@
 """From the id that a person gives to an abstract or a claim of the current release."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -10,6 +11,7 @@ from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema import ids
 from claimbase.schema.correction import Correction
+from claimbase.schema.tables import READING
 from claimbase.text.places import PlacedText, Span
 
 _ABSTRACT_OF = {
@@ -62,6 +64,12 @@ class Lookup:
                 if isinstance(located, Located) and located.raw_span:
                     return abstract, located.raw_span
         raise ClaimbaseError(f"The current release of {self.home.root} has no claim {claim_id}.")
+
+    def reading(self, claim_id: str) -> dict[str, Any]:
+        """As published; empty if the claim is not."""
+        names = [column.name for column in READING]
+        found = self.connection.execute("SELECT COLUMNS(?) FROM claims WHERE claim_id = ?", [names, claim_id])
+        return dict(zip(names, found.fetchone() or (), strict=False))
 
     def other_versions(self, abstract: Abstract) -> list[Abstract]:
         return [self.abstract(other) for (other,) in self.connection.execute(_OTHER_VERSIONS, [abstract.id]).fetchall()]

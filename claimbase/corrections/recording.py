@@ -1,9 +1,9 @@
 """Turns what a person asks for into rows of corrections.csv, and tries them before they are written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from filelock import FileLock
 
@@ -12,6 +12,7 @@ from claimbase.corrections.claims import Corrector, Row
 from claimbase.corrections.file import CorrectionsFile
 from claimbase.corrections.lookup import Abstract, Lookup
 from claimbase.corrections.numbers import find_written
+from claimbase.corrections.readings import format_reading, reading_changes
 from claimbase.corrections.values import SETTABLE, format_value
 from claimbase.extraction.extractor import Extractor
 from claimbase.extraction.names.keys import KEY_COLUMNS
@@ -19,6 +20,7 @@ from claimbase.home import Home
 from claimbase.home.settings import extractor_paths, load_settings
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.schema import ids
+from claimbase.schema.claim import Claim
 from claimbase.schema.correction import VERSION_ACTIONS, Action, Correction
 from claimbase.text.places import Span
 from claimbase.warehouse.query import connect
@@ -56,7 +58,8 @@ class Recorder:
     def set(self, claim_id: str, values: Mapping[str, object], reason: str) -> Change:
         abstract, span = self.lookup.claim(claim_id)
         earlier = self._rows_at(abstract, span)
-        replaced = [row for row in earlier if row.column_name in values]
+        confirmations = [row for row in earlier if row.action == "confirm"]
+        replaced = [*confirmations, *(row for row in earlier if row.column_name in values)]
         if any(row.action == "add" for row in earlier):
             rows = _rows("add", abstract, span, reason, values)
         elif drops := [row for row in earlier if row.action == "drop"]:
@@ -64,7 +67,28 @@ class Recorder:
         else:
             claim = self._extracted_at(abstract, span)
             rows = _rows("set", abstract, (claim["raw_start"], claim["raw_end"]), reason, values, claim)
-        return self._write(abstract, span, replaced, rows)
+        with self.file.editing():
+            change = self._write(abstract, span, replaced, rows)
+            if confirmations and change.before and change.before["checked"] and change.after:
+                self._confirm(abstract, span, change.after, confirmations[-1].reason)
+        return change
+
+    def confirm(self, claim_id: str, reason: str, seen: Row | None = None, mended: Row | None = None) -> Change:
+        """Refused unless the claim will read as the person has `seen` it, apart from what they have `mended`.
+
+        By default they have seen it in the release, with what the file has set since.
+        """
+        abstract, span = self.lookup.claim(claim_id)
+        if len(claims := self._claims_at(abstract, span, self.file.corrections)) != 1:
+            raise ClaimbaseError(f"{claim_id} has been dropped, or today's extractor does not find it.")
+        wanted = claims[0] | (seen or ({} if claims[0]["corrected"] else self.lookup.reading(claim_id)))
+        with self.file.editing():
+            if mended:
+                claims[0] = self.set(claim_id, mended, reason).after or claims[0]
+                wanted = Corrector(abstract.text, self._extractor.aliases).settled(wanted, mended)
+            if changes := reading_changes(wanted, claims[0]):
+                raise ClaimbaseError(f"{claim_id} now reads otherwise: {changes}. Run claimbase, and look at it again.")
+            return self._confirm(abstract, span, claims[0], reason)
 
     def drop(self, claim_id: str, reason: str) -> Change:
         abstract, span = self.lookup.claim(claim_id)
@@ -122,6 +146,15 @@ class Recorder:
     def _extractor(self) -> Extractor:
         return Extractor.load(**extractor_paths(self.home))
 
+    @cached_property
+    def _extract(self) -> Callable[[str], list[Claim]]:
+        return cache(self._extractor.extract)
+
+    def _confirm(self, abstract: Abstract, span: Span, claim: Row, reason: str) -> Change:
+        row = _anchored("confirm", abstract, (claim["raw_start"], claim["raw_end"]), reason)
+        earlier = [row for row in self._rows_at(abstract, span) if row.action == "confirm"]
+        return self._write(abstract, span, earlier, [replace(row, old_value=format_reading(claim))])
+
     @property
     def _version_rows(self) -> list[Correction]:
         return [row for row in self.file.corrections if row.action in VERSION_ACTIONS]
@@ -136,7 +169,7 @@ class Recorder:
     ) -> list[Row]:
         """As a run would leave them after these rows."""
         corrector = corrector or Corrector(abstract.text, self._extractor.aliases)
-        extracted = [asdict(c) | {"corrected": False} for c in self._extractor.extract(abstract.text.raw_text)]
+        extracted = [asdict(c) | {"corrected": False} for c in self._extract(abstract.text.raw_text)]
         claims = corrector.correct(extracted, _located(abstract, rows))
         return corrector.overlapping(abstract.text.place_of(*span), claims)
 
@@ -178,7 +211,12 @@ class Recorder:
 
 
 def _located(abstract: Abstract, rows: Sequence[Correction]) -> list[Located]:
-    found = (abstract.copies.locate(row) for row in rows if row.action not in VERSION_ACTIONS)
+    copies = abstract.copies
+    # Most rows are plainly of other abstracts, and locating takes longer.
+    near = (
+        r for r in rows if not r.claim_id or r.claim_id in copies.spans or copies.survivor(r.abstract_id, r.claim_id)
+    )
+    found = (copies.locate(row) for row in near if row.action not in VERSION_ACTIONS)
     return [located for located in found if isinstance(located, Located)]
 
 

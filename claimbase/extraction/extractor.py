@@ -46,6 +46,11 @@ class Extractor:
         return cls(Model(Path(model)) if model else packaged_model(), load_aliases(Path(aliases) if aliases else None))
 
     def extract(self, text: str) -> list[Claim]:
+        if not isinstance(text, str):
+            raise TypeError(
+                f"extract takes the text of one abstract, as a str, and not a {type(text).__name__}. "
+                "For several, write [extract(text) for text in texts]. For files, run `claimbase extract PATH`."
+            )
         return self.find_claims(text, normalize(text))
 
     def find_claims(self, raw_text: str, plain: MappedText) -> list[Claim]:

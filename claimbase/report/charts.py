@@ -1,10 +1,12 @@
-"""The figures behind the report's plots. They cover the whole release, however much of it the explorer holds."""
+"""The figures behind the report's plots. They cover all of its papers, however many of them the page holds."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from duckdb import DuckDBPyConnection
+
+from claimbase.report.subset import WHOLE, Subset
 
 _MOST_BARS = 12
 _STEPS_PER_DOUBLING = 2
@@ -30,14 +32,17 @@ class Chart:
     """The field of the form that takes a series' name."""
     ticks: dict[int, str] = field(default_factory=dict)
     """For a histogram, the text at the left edge of some bars."""
+    series_values: dict[str, str] = field(default_factory=dict)
+    """What that field takes for a series, where that is not its name."""
 
 
-def charts_of(connection: DuckDBPyConnection) -> list[Chart]:
+def charts_of(connection: DuckDBPyConnection, subset: Subset = WHOLE) -> list[Chart]:
     def rows(query: str) -> list[Any]:
         return connection.execute(query).fetchall()
 
     connection.execute(
         "CREATE TEMP TABLE gain AS SELECT paper_id, family, kind, bound, factor, area, baseline_keys FROM gains"
+        f" WHERE {subset.condition}"
     )
     step = f"least(floor({_STEPS_PER_DOUBLING} * log2(factor) + 1e-9), {_LAST_STEP})::INT"
     speedups = f"SELECT {step}, bound = 'up_to', count(*) FROM gain WHERE family = 'speed' AND factor >= 1 GROUP BY ALL"
@@ -69,7 +74,7 @@ def charts_of(connection: DuckDBPyConnection) -> list[Chart]:
         ),
         _bars(
             ("benchmark", "Most-named benchmarks", "Papers that give a number on each.", "papers"),
-            rows(_most_named("(FROM claims WHERE is_primary)", "benchmark_keys")),
+            rows(_most_named(f"(FROM claims WHERE is_primary AND {subset.condition})", "benchmark_keys")),
             {},
         ),
     ]
@@ -126,9 +131,11 @@ def _speedups(rows: Sequence[tuple[int, bool, int]]) -> Chart:
         labels=[f"{short[s]}× or more" if s == _LAST_STEP else f"{short[s]} to {short[s + 1]}×" for s in steps],
         series={name: [counts.get((s, name == _UP_TO), 0) for s in steps] for name in (_OTHER_BOUNDS, _UP_TO)},
         filters=[
-            {"show": "gains", "family": "speed", "least": f"{edges[s]:.9g}"}
+            {"show": "gains", "family": "speed", "scale": "times", "least": f"{edges[s]:.9g}"}
             | ({} if s == _LAST_STEP else {"below": f"{edges[s + 1]:.9g}"})
             for s in steps
         ],
+        series_filter="bound",
+        series_values={_UP_TO: "up_to", _OTHER_BOUNDS: "not_up_to"},
         ticks={s: f"{short[s]}×" for s in range(0, min(len(edges), _LAST_STEP + 1), _STEPS_PER_DOUBLING)},
     )

@@ -119,6 +119,8 @@ class Claim:
     """The base units of si_value, such as s, kg / m ** 3 or bit."""
     row_confidence: Incidental[float | None] = None
     """The chance that all that confidence covers is right, and metric, baseline, benchmark and subject too."""
+    checked: bool = False
+    """Has a person confirmed or corrected the row? A confirmation lapses when the reading changes."""
 
 
 MAX_CLAIMS_PER_SENTENCE = 100

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-Action = Literal["set", "drop", "add", "join", "split"]
+Action = Literal["set", "drop", "add", "join", "split", "confirm"]
 Status = Literal["applied", "unneeded", "stale"]
 VERSION_ACTIONS = ("join", "split")
+CONFIRMED = "Confirmed"
+"""The reason of a confirmation that gives none."""
 ADDED_RULE = "correction"
 """The `rule` of a claim that a person added."""
 

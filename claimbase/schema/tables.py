@@ -178,6 +178,13 @@ CLAIMS = Table(
     preview=("raw_text", "kind", "value", "role", "metric", "baseline", "benchmark", "sentence"),
 )
 
+READING = tuple(
+    column
+    for column in CLAIMS.columns
+    if column.is_correctable and not column.name.endswith(("_key", "_keys")) and column.name != "comparison"
+)
+"""What a person confirms. Keys follow the aliases, and a comparison's number follows the other claims."""
+
 CLAIM_MATCHES = Table(
     "claim_matches",
     "One row per claim of a primary version and the claim that stands in its place in another version.",
@@ -192,10 +199,15 @@ CLAIM_MATCHES = Table(
 
 _AS_WRITTEN = (
     Column("line", "INTEGER", "The row's line in corrections.csv."),
-    Column("action", "VARCHAR", "Change, drop or add a claim, or join or split versions.", allowed=get_args(Action)),
+    Column(
+        "action",
+        "VARCHAR",
+        "Change, drop, add or confirm a claim, or join or split versions.",
+        allowed=get_args(Action),
+    ),
     Column("claim_id", "VARCHAR", "The claim, as it was named when the correction was made.", nullable=True),
     Column("column_name", "VARCHAR", "For set and add, the column of claims.", nullable=True),
-    Column("old_value", "VARCHAR", "The extractor's value, which the correction replaces.", nullable=True),
+    Column("old_value", "VARCHAR", "The extractor's value that is replaced; for confirm, the reading.", nullable=True),
     Column("new_value", "VARCHAR", "The right value.", nullable=True),
     Column("reason", "VARCHAR", "Why, in the corrector's words.", is_prose=True),
     Column("raw_text", "VARCHAR", "The claim's number as written.", nullable=True),

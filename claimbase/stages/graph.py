@@ -138,7 +138,7 @@ _STAGES = [
                 CLAIMS,
                 {RECORDS: "raw_text", NORMALIZED_RECORDS: "text offset_map"},
                 ABSTRACTS,
-                {"corrected": _ANCHOR},
+                {"corrected checked": _ANCHOR},
                 inputs=("aliases", "model"),
             ),
             Output(CLAIM_MATCHES, {CLAIMS: "claim_id paper_id is_primary sentence value metric_key"}),

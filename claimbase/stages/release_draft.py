@@ -16,9 +16,10 @@ import polars as pl
 from claimbase import __version__
 from claimbase.cache.batches import BATCH_ROWS, height_of
 from claimbase.cache.provenance import code_versions, source_digest
+from claimbase.extraction.names.aliases import load_aliases
 from claimbase.home import Home
-from claimbase.home.settings import load_settings
-from claimbase.plumbing.disk import sha256_of, sync
+from claimbase.home.settings import extractor_paths, load_settings
+from claimbase.plumbing.disk import sha256_of, sha256_once, sync
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.report.digest import DIGEST_NAME, digest
 from claimbase.report.page import write_report
@@ -26,6 +27,7 @@ from claimbase.schema import ids
 from claimbase.schema.tables import ABSTRACTS, FILES, HISTORY_FILE, PUBLISHED, RECORDS
 from claimbase.sources.feeds.state import feed_problems
 from claimbase.stages.store import Staging
+from claimbase.stages.view_files import write_views
 from claimbase.warehouse.changes import Changes, Side
 from claimbase.warehouse.database import build_database, update_database
 from claimbase.warehouse.datapackage import DATAPACKAGE_NAME, describe
@@ -83,7 +85,7 @@ class Draft:
             self._write_descriptions(home, release, validations, self._diff(changes))
         known = tables | {DATABASE_NAME: database_sha256.result()}
         names = sorted(path.relative_to(self.folder).as_posix() for path in self.folder.rglob("*") if path.is_file())
-        manifest.sha256 = {name: known.get(name) or sha256_of(self.folder / name) for name in names}
+        manifest.sha256 = {name: known.get(name) or sha256_once(self.folder / name) for name in names}
         self._write_json(MANIFEST_NAME, manifest.model_dump(mode="json"))
         for path in [*self.folder.rglob("*"), self.folder]:
             sync(path)
@@ -114,7 +116,10 @@ class Draft:
         for name, document in (item for validation in validations for item in validation.documents.items()):
             self._write_json(name, document)
         self._write_json(DATAPACKAGE_NAME, describe(manifest.id, manifest.created, manifest.sha256))
-        write_report(release, validations, diff)
+        with ThreadPoolExecutor(1) as background:
+            views = background.submit(write_views, release, Staging.of(home), self.previous)
+            write_report(release, validations, diff, load_aliases(extractor_paths(home).get("aliases")))
+        views.result()
         with connect(home, release) as connection:
             text = digest(connection, manifest, load_settings(home).watches, feed_problems(home))
         (self.folder / DIGEST_NAME).write_text(text, "utf-8")

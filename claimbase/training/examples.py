@@ -20,6 +20,8 @@ from claimbase.training.labels import Label, LabelledAbstract
 
 LabelledPassage = tuple[Passage, list[Label | None]]
 """A passage with the label of each of its candidates; None where that is no claim."""
+UNKNOWN = -1
+"""In place of the probability that a number is a claim."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +37,24 @@ def labelled_passages(abstract: LabelledAbstract) -> Iterator[LabelledPassage]:
         yield passage, [_label_of(plain, passage, candidate, abstract.claims) for candidate in passage.candidates]
 
 
+def partial_examples(abstract: LabelledAbstract, vocabulary: Vocabulary) -> Iterator[Example]:
+    """Of an abstract that is labelled only in part."""
+    plain = normalize(abstract.abstract)
+    for passage, labels in labelled_passages(abstract):
+        spans = [_raw_span(plain, passage, candidate) for candidate in passage.candidates]
+        is_refuted = [any(a < end and start < b for a, b in abstract.not_claims or ()) for start, end in spans]
+        if any(labels) or any(is_refuted):
+            example = make_example(passage, labels, vocabulary)
+            example.targets.is_claim[(example.targets.is_claim == 0) & ~np.array(is_refuted)] = UNKNOWN
+            yield example
+
+
+def _raw_span(plain: MappedText, passage: Passage, candidate: Candidate) -> tuple[int, int]:
+    return plain.raw_span(passage.start + candidate.quantity.start, passage.start + candidate.quantity.end)
+
+
 def _label_of(plain: MappedText, passage: Passage, candidate: Candidate, labels: list[Label]) -> Label | None:
-    start, end = plain.raw_span(passage.start + candidate.quantity.start, passage.start + candidate.quantity.end)
+    start, end = _raw_span(plain, passage, candidate)
     for label in labels:
         if label.raw_start < end and start < label.raw_end and label.kind == candidate.kind:
             values = stored_values(candidate.quantity, is_change=label.role == "change")

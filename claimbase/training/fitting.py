@@ -19,7 +19,7 @@ from torch.utils.data import DataLoader
 from claimbase.extraction.model.features import Features
 from claimbase.extraction.model.outputs import CHOICE_COLUMNS, INSIDE, START, Outputs
 from claimbase.plumbing.disk import replacing
-from claimbase.training.examples import Example
+from claimbase.training.examples import UNKNOWN, Example
 from claimbase.training.network import Batch, Network, probabilities
 
 logger = logging.getLogger(__name__)
@@ -136,7 +136,8 @@ def _lesson(examples: Sequence[Example]) -> tuple[Batch, tuple[Tensor, ...]]:
 def _loss(network: Network, batch: Batch, rows: Tensor, *targets: Tensor) -> Tensor:
     wanted_claim, wanted_choices, wanted_pointers, wanted_links = (target.float() for target in targets)
     is_claim, choices, pointers, links = network(batch, rows)
-    loss = binary_cross_entropy_with_logits(is_claim, wanted_claim, reduction="sum")
+    is_labelled = (wanted_claim != UNKNOWN).float()
+    loss = binary_cross_entropy_with_logits(is_claim, wanted_claim * is_labelled, is_labelled, reduction="sum")
     likelihoods = torch.cat([choices[:, columns].log_softmax(1) for columns in CHOICE_COLUMNS.values()], 1)
     loss = loss - (wanted_choices * likelihoods).sum() - 0.5 * (wanted_links * links.log_softmax(2)).sum()
     loss = loss - 0.5 * (wanted_pointers[..., :INSIDE] * pointers[..., :INSIDE].log_softmax(1)).sum()

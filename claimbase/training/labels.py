@@ -52,6 +52,8 @@ class LabelledAbstract(BaseModel):
     abstract: str
     claims: list[Label]
     method: str | None = None
+    not_claims: list[tuple[int, int]] | None = None
+    """Raw spans. With them the abstract is labelled only in part: a number that is in neither list teaches nothing."""
     is_picked: bool = Field(default=False, exclude=True)
     """It was chosen for being hard, so it says nothing of how often the model is right."""
 
@@ -63,9 +65,9 @@ class LabelledAbstract(BaseModel):
 
     @model_validator(mode="after")
     def _spans_lie_in_the_abstract(self) -> "LabelledAbstract":
-        for label in self.claims:
-            if not 0 <= label.raw_start < label.raw_end <= len(self.abstract):
-                raise ValueError(f"the span {label.raw_start} to {label.raw_end} is not in the abstract")
+        for start, end in [*((label.raw_start, label.raw_end) for label in self.claims), *(self.not_claims or ())]:
+            if not 0 <= start < end <= len(self.abstract):
+                raise ValueError(f"the span {start} to {end} is not in the abstract")
         return self
 
 

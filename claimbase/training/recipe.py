@@ -7,6 +7,7 @@ import shutil
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ from claimbase.training.examples import (
     by_itself,
     labelled_passages,
     make_example,
+    partial_examples,
     unlabelled_fields,
 )
 from claimbase.training.export import write_network, write_settings
@@ -131,8 +133,9 @@ def _write_screen(out: Path, network: Network, doubtful: list[Features], kept: l
 def gather(labels: Path, unlabelled: Sequence[str], seed: int, recipe: Recipe) -> Material:
     logger.info("Reading abstracts")
     training, others = read_folder(labels)
-    learned, held_out = split_passages(training)
-    if not any(label for _, found in learned for label in found):
+    partial = [abstract for abstract in training if abstract.not_claims is not None]
+    learned, held_out = split_passages([abstract for abstract in training if abstract.not_claims is None])
+    if not any(label for _, found in chain(learned, *map(labelled_passages, partial)) for label in found):
         raise ClaimbaseError(f"{labels}: no label matches a number in its abstract, so there is nothing to learn")
     texts = list(unlabelled_texts(unlabelled, [*training, *others]))
     usage = learn_usage([*texts, *(normalize(abstract.abstract).text for abstract in training)])
@@ -148,7 +151,10 @@ def gather(labels: Path, unlabelled: Sequence[str], seed: int, recipe: Recipe) -
     passages += map(by_itself, passages[::_ALONE_ONE_IN])
     return Material(
         vocabulary,
-        labelled=[make_example(*found, vocabulary) for found in learned],
+        labelled=[
+            *(make_example(*found, vocabulary) for found in learned),
+            *(example for abstract in partial for example in partial_examples(abstract, vocabulary)),
+        ],
         invented=[make_example(*found, vocabulary) for found in invented],
         held_out=held_out,
         unlabelled=[featurize(passage, vocabulary) for passage in passages],

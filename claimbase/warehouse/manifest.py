@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict
 
 from claimbase.schema import ids
-from claimbase.schema.tables import HISTORY_FILE
+from claimbase.schema.tables import PUBLISHED
 
 FORMAT_VERSION = 1
 MANIFEST_NAME = "manifest.json"
@@ -119,5 +119,5 @@ def content_digest(files: Iterable[tuple[str, str | None]], settings: RunSetting
 
 
 def tables_digest(sha256: dict[str, str | None]) -> str:
-    tables = (item for item in sha256.items() if item[0].endswith(".parquet") and item[0] != HISTORY_FILE)
-    return ids.digest(repr(sorted(tables)))
+    tables = {f"{table.name}.parquet" for table in PUBLISHED}
+    return ids.digest(repr(sorted(item for item in sha256.items() if item[0] in tables)))

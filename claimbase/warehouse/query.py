@@ -1,15 +1,17 @@
-"""Read-only SQL on the current release."""
+"""Read-only SQL on a release."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
+from os import PathLike, fspath
+from typing import Any
 
 import duckdb
 
 from claimbase.home import Home
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse import OFFLINE
-from claimbase.warehouse.releases import DamagedReleaseError, Release, demand_current
+from claimbase.warehouse.releases import DamagedReleaseError, Release, demand_current, named_release
 from claimbase.warehouse.upgrade import later_tables, upgrade_connection
 
 _NO_WRITING = "`claimbase sql` only reads the current release: it changes nothing and opens no other file."
@@ -23,13 +25,27 @@ def connect(home: Home, release: Release | None = None) -> Iterator[duckdb.DuckD
     """
     release = release or demand_current(home)
     try:
-        with _open(release) as connection:
+        with _open(release, OFFLINE) as connection:
             upgrade_connection(connection, release.manifest)
             connection.execute("SET enable_external_access = false; SET lock_configuration = true")
             yield connection
     except duckdb.Error as error:
         is_refusal = isinstance(error, duckdb.PermissionException) or "read-only" in str(error)
         raise ClaimbaseError(f"{error}\n{_NO_WRITING}" if is_refusal else str(error)) from error
+
+
+def open_dataset(home_or_release: str | PathLike[str] | None = None) -> duckdb.DuckDBPyConnection:
+    """A read-only DuckDB connection to a release, with today's tables, views and columns.
+
+    Give a home for its current release, a release's folder, or the id of a release in the usual home, which is
+    $CLAIMBASE_HOME or else ./claimbase-data. Without an argument, it is the current release of that home.
+    """
+    release = named_release(Home.at(), "current" if home_or_release is None else fspath(home_or_release))
+    connection = _open(release, {})  # with settings, it would bar the user's own connections to the file
+    for setting, value in OFFLINE.items():
+        connection.execute(f"SET {setting} = {value}")
+    upgrade_connection(connection, release.manifest)
+    return connection
 
 
 def rows_of(connection: duckdb.DuckDBPyConnection, query: str) -> tuple[list[str], Iterator[tuple[object, ...]]]:
@@ -40,9 +56,9 @@ def rows_of(connection: duckdb.DuckDBPyConnection, query: str) -> tuple[list[str
     return [column[0] for column in result.description], chain.from_iterable(iter(lambda: result.fetchmany(2048), []))
 
 
-def _open(release: Release) -> duckdb.DuckDBPyConnection:
+def _open(release: Release, config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
     try:
-        return duckdb.connect(release.database, read_only=True, config=OFFLINE)
+        return duckdb.connect(release.database, read_only=True, config=config)
     except duckdb.IOException:
         # A client with write access locks out all others. The Parquet files hold the same rows.
         from claimbase.warehouse.database import load_tables  # brings in Polars, which other queries do without

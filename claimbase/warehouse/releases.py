@@ -1,6 +1,7 @@
 """Published releases, and the `current` link."""
 
 import json
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -118,6 +119,23 @@ def find_folder(home: Home, name: str) -> Path:
 
 def find_release(home: Home, name: str) -> Release:
     return Release.load(find_folder(home, name))
+
+
+def named_release(home: Home, name: str) -> Release:
+    """For reading only, since it may be the folder of any release, or another home."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111, which would raise for an unknown user
+    if name in ("current", "") or not path.exists():
+        if len(path.parts) > 1 and not (home.releases / path.name).exists():
+            raise ClaimbaseError(f"There is no folder {path}.")
+        return find_release(home, name)
+    folder = path.resolve().parent if path.name in (DATABASE_NAME, MANIFEST_NAME) else path.resolve()
+    if not folder.is_dir():
+        raise ClaimbaseError(f"{path} is a file. Name a release's folder, and unpack it first if it is an archive.")
+    if (folder / home.releases.name).is_dir():
+        return demand_current(Home(folder))
+    # Unpacking often puts a folder around it.
+    inside = [manifest.parent for manifest in folder.glob(f"*/{MANIFEST_NAME}")]
+    return Release.load(inside[0] if len(inside) == 1 and not (folder / MANIFEST_NAME).exists() else folder)
 
 
 def line_of(release: Release, releases: Sequence[Release]) -> list[Release]:

@@ -22,6 +22,7 @@ class Summary:
     stale: list[tuple[int, str]]
     """The line and the detail of each stale correction."""
     retracted: int = 0
+    checked: int = 0
 
 
 def summarize(connection: DuckDBPyConnection) -> Summary:
@@ -46,4 +47,5 @@ def summarize(connection: DuckDBPyConnection) -> Summary:
         corrections=counts("status", "corrections"),
         stale=connection.execute(stale).fetchall(),
         retracted=count("*", "abstracts WHERE is_primary AND retracted"),
+        checked=count("*", "claims WHERE is_primary AND checked"),
     )

@@ -18,6 +18,8 @@ from claimbase.warehouse.views import VIEWS
 if TYPE_CHECKING:
     import polars as pl
 
+_FORERUNNERS = {"checked": "corrected"}
+"""Columns that an older one stands in for."""
 _STORED = (
     "SELECT table_name, list(column_name) FROM duckdb_columns() WHERE database_name = current_database() GROUP BY 1"
 )
@@ -40,16 +42,21 @@ def scan_table(folder: Path, table: Table) -> "pl.LazyFrame":
 
     stored = stored_columns(folder, table)
     return pl.scan_parquet(folder / f"{table.name}.parquet", glob=False).with_columns(
-        pl.lit(_default(c), table.schema[c.name]).alias(c.name) for c in table.columns if c.name not in stored
+        (pl.col(_FORERUNNERS[c.name]) if c.name in _FORERUNNERS else pl.lit(_default(c), table.schema[c.name])).alias(
+            c.name
+        )
+        for c in table.columns
+        if c.name not in stored
     )
 
 
 def todays_columns(table: Table, stored: Container[str]) -> str:
     """In SQL, what to select from the table as it was stored."""
-    return ", ".join(
-        f'"{c.name}"' if c.name in stored else f'({duckdb.ConstantExpression(_default(c))})::{c.type} AS "{c.name}"'
-        for c in table.columns
-    )
+
+    def filled(column: Column) -> str:
+        return _FORERUNNERS.get(column.name) or f"({duckdb.ConstantExpression(_default(column))})::{column.type}"
+
+    return ", ".join(f'"{c.name}"' if c.name in stored else f'{filled(c)} AS "{c.name}"' for c in table.columns)
 
 
 def upgrade_connection(connection: duckdb.DuckDBPyConnection, manifest: Manifest) -> None:

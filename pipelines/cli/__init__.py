@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,11 @@ from claimbase import __version__
 from claimbase.home import Home
 from claimbase.plumbing.errors import QUERY_INTERRUPTED, ClaimbaseError
 from claimbase.plumbing.imports import lasting_objects
-from claimbase.schema.tables import PUBLISHED
-from claimbase.warehouse.views import VIEWS
 from pipelines.cli.correct import correct
 from pipelines.cli.feeds import fetch, follow, unfollow
-from pipelines.cli.options import format_option, home_option, workers_option
+from pipelines.cli.options import home_option, workers_option
 from pipelines.cli.releases import diff, digest, pin, prune, releases, report, rollback, unpin
+from pipelines.cli.sql import labels, sql
 from pipelines.cli.terminal import (
     log_to_stderr,
     never_lose_ctrl_c,
@@ -60,7 +58,8 @@ def main() -> None:
     """Turn research-paper abstracts into a validated, queryable dataset of their numeric claims."""
 
 
-for command in (correct, diff, digest, fetch, follow, pin, prune, releases, report, rollback, unfollow, unpin):
+_OF_RELEASES = diff, digest, labels, pin, prune, releases, report, rollback, sql, unpin
+for command in (correct, fetch, follow, unfollow, *_OF_RELEASES):
     main.add_command(command)
 
 
@@ -94,27 +93,6 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
         print_held(home, result.held)
     else:
         print_summary(home, is_new=result.is_new)
-
-
-@main.command(
-    short_help="Query the current release.",
-    epilog=f"Tables: {', '.join(t.name for t in PUBLISHED)}. Views: {', '.join(view.name for view in VIEWS)}.",
-    context_settings={"ignore_unknown_options": True},  # a query may open with a comment
-)
-@click.argument("query")
-@format_option
-@home_option
-def sql(query: str, format_name: str, home: Home) -> None:
-    """Run read-only SQL on the current release."""
-    from claimbase.warehouse.query import connect, rows_of
-    from pipelines.cli.formats import PRINTERS
-
-    if re.fullmatch(r"-\S*", query):
-        raise click.NoSuchOption(query)
-    if not query.strip("; \n\t"):
-        raise click.UsageError("QUERY is empty.")
-    with connect(home) as connection:
-        PRINTERS[format_name](*rows_of(connection, query))
 
 
 def _encoding(_context: click.Context, _option: click.Parameter, name: str) -> str:

@@ -41,12 +41,14 @@ def _of_stored_claim(claim_id: str, home: Home, extractor: Extractor) -> list[st
         if not (values := result.fetchone()):
             raise ClaimbaseError(f"The current release of {home.root} has no claim {claim_id}.")
         row = dict(zip((column[0] for column in result.description), values, strict=True))
-        reasons = connection.execute(_REASONS, [claim_id]).fetchall() if row["corrected"] else []
+        reasons = connection.execute(_REASONS, [claim_id]).fetchall() if row["corrected"] or row["checked"] else []
     origin = (
         f"{claim_id} is {row['raw_text']!r}, at characters {row['raw_start']} to {row['raw_end']} of "
         f"record {row['ordinal']} in {row['file']}" + (f"\nTitle: {row['title']}" if row["title"] else "")
     )
-    origin += "".join(f"\nA person has corrected it: {reason}" for (reason,) in reasons)
+    origin += "".join(
+        f"\nA person has {'corrected' if row['corrected'] else 'checked'} it: {reason}" for (reason,) in reasons
+    )
     blocks, reading_now = [origin], None
     for sentence, numbers in explain(row["abstract"], extractor):
         for number in numbers:

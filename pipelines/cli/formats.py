@@ -39,19 +39,25 @@ def print_table(columns: list[str], rows: Rows, *, width: int | None = None) -> 
         logging.getLogger("claimbase").warning("Only the first %s rows are shown. --format csv gives all.", TABLE_ROWS)
 
 
-def print_csv(columns: list[str], rows: Rows) -> None:
+def print_csv(columns: list[str], rows: Rows, delimiter: str = ",") -> None:
     # Before Python 3.13, a cell is quoted only for the line ends that the writer itself uses.
-    writer = csv.writer(SimpleNamespace(write=lambda line: sys.stdout.write(line.removesuffix("\r\n") + "\n")))
+    stream = SimpleNamespace(write=lambda line: sys.stdout.write(line.removesuffix("\r\n") + "\n"))
+    writer = csv.writer(stream, delimiter=delimiter)
     writer.writerow(map(_spreadsheet_cell, columns))
     writer.writerows(map(_spreadsheet_cell, row) for row in rows)
 
 
-def print_jsonl(columns: list[str], rows: Rows) -> None:
-    # A join often gives two columns one name, and JSON readers keep only the last.
+def distinct_names(columns: list[str]) -> list[str]:
+    """A join often gives two columns one name, and readers keep only the last."""
     keys: list[str] = []
     for name in columns:
         numbered = (key for n in count(1) if (key := f"{name}_{n}") not in (*columns, *keys))
         keys.append(next(numbered) if name in keys else name)
+    return keys
+
+
+def print_jsonl(columns: list[str], rows: Rows) -> None:
+    keys = distinct_names(columns)
     for row in rows:
         print(printable(json.dumps(_json_value(dict(zip(keys, row, strict=True))), ensure_ascii=False, default=str)))
 

@@ -4,33 +4,65 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from claimbase.home import Home
 from claimbase.home.advice import command
 from claimbase.plumbing.errors import ClaimbaseError, listed
-from pipelines.cli.options import format_option, home_option, since_option
-from pipelines.cli.terminal import printable
+from pipelines.cli.options import format_option, home_option, output_option, release_option, since_option
+from pipelines.cli.terminal import printable, well_formed
+
+if TYPE_CHECKING:
+    from claimbase.warehouse.releases import Release
 
 logger = logging.getLogger("claimbase.releases")
 
 
-@click.command(short_help="Print the path of the current release's report.html.")
+@click.command(short_help="Print the path of the report, or make one on some papers.")
 @click.option("--open", "should_open", is_flag=True, help="Open it in the browser too.")
+@click.option("--about", default="", metavar="WORDS", help="Only papers with these words in the title or abstract.")
+@click.option("--where", default="", metavar="SQL", help="Only these rows of the view papers, as in 'year >= 2025'.")
+@output_option(help="Write a new report to this file. --about and --where need it.")
+@release_option
 @home_option
-def report(should_open: bool, home: Home) -> None:
-    """Print the path of the current release's report.html: an overview, plots and a claim explorer, all offline."""
+def report(
+    should_open: bool,
+    home: Home,
+    about: str = "",
+    where: str = "",
+    output: Path | None = None,
+    release: str = "current",
+) -> None:
+    """Print the path of the current release's report.html: claims, tables for a paper, boards and review, offline."""
     import webbrowser
 
-    from claimbase.warehouse.releases import REPORT_NAME, demand_current
+    from claimbase.warehouse.releases import REPORT_NAME, named_release
 
-    path = demand_current(home).folder / REPORT_NAME
-    if not path.is_file():
+    if (about or where) and not output:
+        raise click.UsageError("Name the new report's file, as in --output topic.html.")
+    found = named_release(home, release)
+    if output:
+        _write_report(home, found, well_formed(about), well_formed(where), output)
+    if not (path := output or found.folder / REPORT_NAME).is_file():
         raise ClaimbaseError(f"{path} is missing. `{command(home, 'run')}` publishes a release that has one.")
     print(printable(str(path)), flush=True)
     if should_open and not webbrowser.open(path.as_uri()):
         raise ClaimbaseError("No browser could be started. Open that file in one.")
+
+
+def _write_report(home: Home, release: "Release", about: str, where: str, output: Path) -> None:
+    from claimbase.extraction.names.aliases import load_aliases
+    from claimbase.plumbing.disk import replacing
+    from claimbase.report.page import write_page
+    from claimbase.report.subset import choose_papers
+    from claimbase.warehouse.query import connect
+
+    aliases = load_aliases(home.aliases_file if home.aliases_file.exists() else None)
+    with connect(home, release) as connection, replacing(output) as draft:
+        write_page(draft, connection, release.manifest, aliases, choose_papers(connection, about, where))
 
 
 @click.command(short_help="Print what is new, as Markdown.")
@@ -90,13 +122,14 @@ def releases(format_name: str, home: Home) -> None:
 def diff(old: str | None, new: str | None, format_name: str, home: Home) -> None:
     """Show the papers and claims that were added, removed and changed from release A to release B.
 
-    B is the current release unless named, and A the one before it. csv and jsonl list every difference.
+    B is the current release unless named, and A the one before it. Either may be a folder.
+    csv and jsonl list every difference.
     """
-    from claimbase.warehouse.releases import demand_current, find_release, release_before
+    from claimbase.warehouse.releases import named_release, release_before
     from pipelines.cli.diff import print_diff
 
-    after = demand_current(home) if new is None else find_release(home, new)
-    print_diff(release_before(home, after) if old is None else find_release(home, old), after, format_name)
+    after = named_release(home, "current" if new is None else new)
+    print_diff(release_before(home, after) if old is None else named_release(home, old), after, format_name)
 
 
 @click.command(short_help="Make an earlier release the current one.")

@@ -65,7 +65,7 @@ def test_a_correction_changes_one_row_and_what_follows_from_it(home):
     efforts = build(home)
     assert (efforts["abstracts"].is_rebuilt, efforts["claims"].computed) == (False, 0)
     release(home)
-    changes = {"baseline": "QLoRA", "baseline_keys": ["qlora"], "corrected": True}
+    changes = {"baseline": "QLoRA", "baseline_keys": ["qlora"], "corrected": True, "checked": True}
     assert claim(home, 0) == before.row(0, named=True) | changes
     assert published(home, "claims").slice(1).equals(before.slice(1))
     assert published(home, "corrections").select("line", "reason", "status", "applied_to").row(0) == (

@@ -174,6 +174,7 @@ DAMAGE = {
         ("sentence is part of the abstract", first("sentence", "Made up.")),
         ("confidence lies between 0 and 1", first("confidence", 1.1)),
         ("a corrected claim has a correction", first("corrected", True)),
+        ("a checked claim has a correction", first("checked", True)),
         ("uncertainty is not negative", first("uncertainty", -1.0)),
         ("a range runs from low to high", first("value_high", -1.0)),
         *(("measures have a unit, and other kinds have none", every(unit=unit)) for unit in ("ms", None)),

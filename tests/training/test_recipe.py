@@ -24,6 +24,7 @@ transformers = pytest.importorskip("transformers", reason="needs the train extra
 
 from claimbase.training import fitting, recipe, screening  # noqa: E402
 from claimbase.training.calibration import platt_scaling  # noqa: E402
+from claimbase.training.examples import UNKNOWN  # noqa: E402
 from claimbase.training.export import write_network, write_settings  # noqa: E402
 from claimbase.training.fitting import Schedule, predict  # noqa: E402
 from claimbase.training.network import Network, Shape, load_tokenizer  # noqa: E402
@@ -70,6 +71,19 @@ def test_training_is_seeded_and_learns_the_labels(tmp_path, tiny):
     ]
     printed = cli("extract", "--model", tmp_path / "first", "-", input=text).stdout
     assert [json.loads(line)["family"] for line in printed.splitlines()] == ["share", "share"]
+
+
+def test_an_abstract_that_is_labelled_in_part_teaches_only_those_numbers(tmp_path, tiny):
+    text = "It gains 5% on 20% of the data, and is 3x faster. It is 2x smaller."
+    claim = {"raw_start": 9, "raw_end": 11, "kind": "percent", "value": 5, "role": "change", "bound": "exact"}
+    claim |= {"stance": "result", "family": "quality"}
+    write_jsonl(tmp_path / "labels/train.jsonl", {"abstract": text, "claims": [claim], "not_claims": [[15, 18]]})
+    material = recipe.gather(tmp_path / "labels", [], 0, tiny)
+    assert [example.targets.is_claim.tolist() for example in material.labelled] == [[1, 0, UNKNOWN]]
+    batch, (rows, _, *others) = fitting._lesson(material.labelled)
+    network = recipe.fitted(tiny.student, material.labelled, material.vocabulary, 0, tmp_path).eval()
+    losses = [fitting._loss(network, batch, rows, torch.tensor([1.0, 0, last]), *others) for last in (UNKNOWN, 0, 1)]
+    assert 0 < losses[0] < min(losses[1:])
 
 
 def trial(treated, control, name):

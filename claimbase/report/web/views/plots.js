@@ -1,10 +1,11 @@
-// Draws the plots with Chart.js. They are canvases, on which text can only be text.
+// Draws the overview's plots with Chart.js. They are canvases, on which text can only be text.
 "use strict";
 
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a7a7a", "#f0e442", "#000000"];
 const INK = "#1c2430";
 const RIGHT_PADDING = 48;
+const THINNEST = 10;
 
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 Chart.defaults.color = INK;
@@ -66,7 +67,7 @@ function draw(figures, canvas) {
       },
     },
   };
-  new Chart(canvas, {
+  const chart = new Chart(canvas, {
     type: "bar",
     plugins: isHistogram ? [] : [totalsPlugin(totals, suffix)],
     data: {
@@ -86,7 +87,7 @@ function draw(figures, canvas) {
       scales: isHistogram ? { x: histogramAxis, y: valueAxis } : { x: valueAxis, y: labelAxis },
       plugins: {
         legend: {
-          display: isHistogram || figures.series_filter !== null,
+          display: figures.series_filter !== null,
           align: "start",
           onClick: null,
           labels: { boxWidth: 10, boxHeight: 10, padding: 7 },
@@ -99,15 +100,38 @@ function draw(figures, canvas) {
           },
         },
       },
-      onHover: (_, bars) => (canvas.style.cursor = bars.length ? "pointer" : ""),
-      onClick: (_, [bar]) => {
-        if (!bar) return;
-        const ofSeries = figures.series_filter && { [figures.series_filter]: series[bar.datasetIndex][0] };
-        explore({ ...figures.filters[bar.index], ...ofSeries });
-      },
     },
   });
+  canvas.onmousemove = (event) => (canvas.style.cursor = partAt(chart, event) ? "pointer" : "");
+  canvas.onclick = (event) => {
+    const part = partAt(chart, event);
+    if (part) location.hash = addressOfPart(figures, part.bar, series[part.series]?.[0]);
+  };
 }
 
-for (const canvas of document.querySelectorAll("canvas")) draw(data.charts[canvas.dataset.chart], canvas);
-requestAnimationFrame(() => (document.body.dataset.ready = Math.round(performance.now())));
+/** The bar in line with the pointer, its name included, and the part of it that is hit. A thin part has a margin. */
+function partAt(chart, { offsetX, offsetY }) {
+  const isFlat = chart.options.indexAxis === "y";
+  const [along, across, axis] = isFlat ? [offsetX, offsetY, chart.scales.y] : [offsetY, offsetX, chart.scales.x];
+  const bar = isFlat ? axis.getValueForPixel(across) : Math.floor(axis.getValueForPixel(across));
+  const parts = chart.data.datasets.map((_, series) => {
+    const drawn = chart.getDatasetMeta(series).data[bar];
+    const ends = drawn ? [drawn.base, isFlat ? drawn.x : drawn.y] : [0, 0];
+    return { bar, series, size: Math.abs(ends[1] - ends[0]), off: Math.abs(along - (ends[0] + ends[1]) / 2) };
+  });
+  if (offsetY < chart.chartArea.top || !parts.some(({ size }) => size > 0)) return null;
+  const hit = parts.filter(({ size, off }) => size > 0 && off <= Math.max(size, THINNEST) / 2);
+  return hit.sort((one, other) => one.off / Math.max(one.size, THINNEST) - other.off / Math.max(other.size, THINNEST))[0] ?? { bar };
+}
+
+function addressOfPart(figures, bar, series) {
+  const ofSeries = figures.series_filter && series && { [figures.series_filter]: figures.series_values[series] ?? series };
+  return addressOf({ view: "claims", ...figures.filters[bar], ...ofSeries });
+}
+
+const drawPlots = once(() => {
+  for (const link of document.querySelectorAll("a[data-bar]")) {
+    link.href = addressOfPart(data.charts[link.closest("table").dataset.chart], link.dataset.bar, link.dataset.series);
+  }
+  return [...document.querySelectorAll("canvas[data-chart]")].map((canvas) => draw(data.charts[canvas.dataset.chart], canvas));
+});
