@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 
 from claimbase.home import Home
@@ -20,11 +21,30 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted((ROO
 def test_every_query_finds_rows_in_the_sample(home):
     release(home)
     text = "\n".join(page.read_text("utf-8") for page in PAGES)
-    queries = re.findall(r"```sql\n(.*?)```", text, re.DOTALL) + re.findall(r'claimbase sql "(.*)"', text)
+    queries = re.findall(r"```sql\n(.*?)```", text, re.DOTALL) + re.findall(r'claimbase sql "([^"]*)"', text)
     assert queries
     for query in queries:
         result = cli("sql", "--home", home.root, "--format", "jsonl", query)
         assert result.exit_code == 0 and result.stdout, query
+
+
+def test_the_notebook_recipes_find_the_same_rows_in_polars_and_pandas():
+    release(Home.at().create())
+    recipes = re.findall(r"```python\n(.*?)```", (ROOT / "docs/cookbook.md").read_text("utf-8"), re.DOTALL)
+    in_polars, in_pandas = {}, {}
+    for recipe, names in zip(recipes, (in_polars, in_pandas), strict=True):
+        exec(recipe, names)
+    for job in ("related", "board", "disputed", "to_check", "forest"):
+        assert sorted(map(str, in_polars[job].rows())) == sorted(map(str, pl.from_pandas(in_pandas[job]).rows())) != []
+
+
+def test_the_readmes_first_query_shows_a_whole_claim(home):
+    release(home)
+    query, table = re.search(
+        r'claimbase sql "([^"]*)".*?```text\n(.*?)```', PAGES[0].read_text("utf-8"), re.DOTALL
+    ).groups()
+    assert cli("sql", "--home", home.root, query).stdout == table
+    assert "NULL" not in table
 
 
 def test_every_setting_in_the_docs_is_valid(home):

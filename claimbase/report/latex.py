@@ -49,7 +49,8 @@ def spelling(character: str) -> str:
         return _SPELLINGS.get(character, character)
     if unicodedata.category(character) in ("Cc", "Cf", "Mn"):
         return ""
-    base, *rest = parts = unicodedata.normalize("NFKD", character)
+    parts = unicodedata.normalize("NFKD", character)
+    base, rest = parts[0], parts[1:]
     if base.isascii() and base.isalpha() and rest and all(map(unicodedata.combining, rest)):
         accent = next((_ACCENTS[mark] for mark in rest if mark in _ACCENTS), None)
         return f"{{\\{accent}{{{base}}}}}" if accent else base

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -120,7 +122,7 @@ def _write_xlsx(connection: DuckDBPyConnection, query: str, path: Path) -> None:
     from openpyxl.cell import WriteOnlyCell
 
     columns, found = rows_of(connection, query)
-    if len(rows := [row for _, row in zip(range(_SHEET_ROWS + 1), found, strict=False)]) > _SHEET_ROWS:
+    if len(rows := list(islice(found, _SHEET_ROWS + 1))) > _SHEET_ROWS:
         raise ClaimbaseError(f"A sheet holds {_SHEET_ROWS:,} rows at most. Write .csv or .parquet instead.")
     cells = [list(map(_sheet_value, row)) for row in [columns, *rows]]
     book = Workbook(write_only=True)
@@ -135,10 +137,10 @@ def _write_xlsx(connection: DuckDBPyConnection, query: str, path: Path) -> None:
     book.save(path)
 
 
-def _sheet_value(value: object) -> str | float | Decimal | date | None:
+def _sheet_value(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if value is None or type(value) is date or (isinstance(value, int | Decimal) and abs(value) < 10**15):
+    if value is None or type(value) is date or (type(value) in (bool, int, Decimal) and abs(value) < 10**15):
         return value
     if len(text := _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", _text(value))) > _CELL_CHARACTERS:
         raise ClaimbaseError(f"A cell holds {_CELL_CHARACTERS:,} characters at most. Write .csv or .parquet instead.")

@@ -20,7 +20,10 @@ _EXAMPLES = """
     ) = 1
     ORDER BY kind
 """
-_FIRST_QUERY = "SELECT title, factor, bound, baseline FROM gains WHERE family = 'speed' AND factor >= 2 LIMIT 10"
+_FIRST_QUERY = (
+    "SELECT subject, factor, bound, metric, baseline, benchmark, backbone, hardware FROM improvements"
+    " WHERE factor >= 2 AND subject NOTNULL ORDER BY hardware, baseline LIMIT 10"
+)
 
 
 def print_held(home: Home, held: str) -> None:

@@ -117,6 +117,8 @@ def test_effects_are_plotted_and_exported_for_metafor(open_report):
     first, _ = csv_rows(downloaded(page, "Download CSV for metafor"))
     assert (first["measure"], first["estimate"], first["endpoint"]) == ("OR", "0.48", "insomnia")
     assert [float(first[name]) for name in ("yi", "sei", "vi")] == pytest.approx([-0.7340, 0.2589, 0.0670], abs=1e-4)
+    page.fill("[name=endpoint]", "nap")
+    assert page.inner_text("#count") == "1 effect in 1 paper"
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,8 @@ def test_an_abstract_that_is_labelled_in_part_teaches_only_those_numbers(tmp_pat
     network = recipe.fitted(tiny.student, material.labelled, material.vocabulary, 0, tmp_path).eval()
     losses = [fitting._loss(network, batch, rows, torch.tensor([1.0, 0, last]), *others) for last in (UNKNOWN, 0, 1)]
     assert 0 < losses[0] < min(losses[1:])
+    recipe.train(tmp_path / "labels", tmp_path / "model", [], seed=0, recipe=tiny)
+    assert json.loads((tmp_path / "model/model.json").read_text())["training"]["passages"]["labelled"] == 1
 
 
 def trial(treated, control, name):

@@ -63,6 +63,8 @@ function choose(rows, filters, wordsOf = claimWords) {
   // "Llama" should find Llama3.1 as well.
   const modelWords = (row) => folded(`${row.backbone ?? ""}\n${row.backbone_key ?? ""}\n${row.subject ?? ""}`);
   if (backbone) tests.push((row) => hasBackbone(`${modelWords(row)}\n${modelWords(row).replace(/(?<=[a-z])(?=\d)/g, " ")}`));
+  const hasOutcome = wordsTest(filters.endpoint ?? "");
+  if (filters.endpoint) tests.push((row) => hasOutcome(folded(row.endpoint ?? "")));
   if (q) tests.push((row) => hasWords(wordsOf(row)));
   return rows.filter((row) => tests.every((test) => test(row)));
 }

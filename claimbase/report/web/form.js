@@ -27,6 +27,12 @@ function settle(state, view) {
     for (const name of listIn(state.columns)) if (!Object.hasOwn(RELATED_COLUMNS, name)) problems.push(`The table has no column “${name}”.`);
   }
   form.hidden = !view.fields;
+  // A phone shows the search and the filters in use, and the others on request.
+  for (const part of form.querySelectorAll(":scope > label, fieldset")) {
+    const isInUse = [...part.querySelectorAll("[name]")].some((field) => field.value || field.name === "q");
+    part.classList.toggle("spare", !isInUse && view.fields.includes("q "));
+  }
+  byId("unfold").hidden = !view.fields.includes("q ");
   return [obeyed, problems];
 }
 
@@ -48,4 +54,8 @@ for (const area of [...new Set(papers.map((paper) => paper.area))].filter(Boolea
 }
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", ({ target }) => show({ [target.name]: target.value.trim(), at: "" }));
+byId("unfold").addEventListener("click", ({ target }) => {
+  target.ariaExpanded = form.classList.toggle("unfolded");
+  target.textContent = form.classList.contains("unfolded") ? "Fewer filters" : "More filters";
+});
 byId("clear").addEventListener("click", () => show(Object.fromEntries(Object.keys(fields).map((name) => [name, ""]))));

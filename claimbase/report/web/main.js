@@ -43,9 +43,8 @@ function arrive() {
   const before = current;
   show();
   showTabs();
-  if (current === views.overview) return;
-  if (current !== before || !current.fields) scrollTo(0, 0);
-  (byId("reviewed") ?? byId("explorer")).focus({ preventScroll: !byId("reviewed") });
+  if (before && (history.state || current !== before || !current.fields)) scrollTo(0, history.state?.top ?? 0);
+  if (current !== views.overview) (byId("reviewed") ?? byId("explorer")).focus({ preventScroll: !byId("reviewed") });
 }
 
 addEventListener("keydown", (event) => {
@@ -55,6 +54,8 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!event.repeat || /^Arrow|^[jk]$/.test(event.key)) act(); // a key held down must not confirm unread claims
 });
+// Back returns to the place of the click.
+addEventListener("click", ({ target }) => target.closest("a, canvas") && history.replaceState({ top: scrollY }, ""), true);
 addEventListener("hashchange", arrive);
 addEventListener("remembered", refreshLinks);
 arrive();

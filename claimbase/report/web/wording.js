@@ -40,17 +40,21 @@ function formerValueOf(row) {
   return valueOf({ kind, unit, bound: other_bound, raw_text: row.other_sentence, ...numbers });
 }
 
-/** Of a row of `improvements`. */
+/** Of a row of `improvements`. A metric such as "smaller" gives the direction itself. */
 function gainOf(row) {
   if (row.source === "pair") return `${valueOf(row)} vs. ${valueOf(row.reference)}`;
-  if (row.source === "relative_level") return `${valueOf(row)} of baseline`;
+  if (row.source === "relative_level") return `down to ${valueOf(row)}`;
+  if (/^(fast|small|cheap|quick|light|short|slow)er\b|^(more|less|fewer) /i.test(row.metric ?? "")) return valueOf(row);
   if (row.kind === "multiplier") return valueOf(row) + (row.direction === "down" && row.value > 1 ? " lower" : "");
   return valueOf(row) + ({ up: " higher", down: " lower" }[row.direction] ?? "");
 }
 
+/** For a claim that names no metric. What falls in a gain of speed is time. */
+const unnamedMetric = (claim) => (claim.family === "speed" && claim.direction === "down" ? "time" : claim.family);
+
 /** It is the metric that moves: less latency is more speed. */
 function readingOf(claim) {
-  const what = claim.metric_key?.replaceAll("-", " ") ?? (claim.family === "speed" && claim.direction === "down" ? "time" : claim.family);
+  const what = claim.metric_key?.replaceAll("-", " ") ?? unnamedMetric(claim);
   const movement = `${what}, ${{ up: "higher", down: "lower" }[claim.direction] ?? claim.role}`;
   const verdict = claim.is_gain ? `${claim.family} gain` : claim.favourable === false && "for the worse";
   const factor = claim.kind === "percent" && claim.factor && ` of ${figure(Number(claim.factor.toPrecision(3)))}×`;

@@ -20,7 +20,7 @@ function plotScores(canvas, rows) {
   for (const point of points) if (!records.length || sign * (point.y - records.at(-1).y) > 0) records.push(point);
   const dots = (owner, label, colour, pointStyle) => {
     const data = points.filter(({ row }) => row.owner === owner);
-    return { label, data, backgroundColor: colour, pointStyle, pointRadius: 5, pointHitRadius: 6 };
+    return { label, data, backgroundColor: `${colour}b0`, pointStyle, pointRadius: 5, pointHitRadius: 6, clip: false };
   };
   const line = { showLine: true, stepped: true, borderColor: COLOURS[6], borderWidth: 1, pointRadius: 0, pointHitRadius: 0 };
   const [min, max] = [Math.floor(points[0].x), Math.floor(points.at(-1).x) + 1];
@@ -38,7 +38,7 @@ function plotScores(canvas, rows) {
       maintainAspectRatio: false,
       scales: {
         x: { min, max, ticks: { precision: 0, callback: String } },
-        y: { grace: "5%", title: { display: true, text: `score (${rows[0].better} is better)` } },
+        y: { title: { display: true, text: `score (${rows[0].better} is better)` } },
       },
       plugins: {
         legend: { align: "start", onClick: null, labels: { usePointStyle: true, boxHeight: 7 } },

@@ -17,7 +17,7 @@ function metaforCsv(rows) {
 views.effects = {
   title: "Effects",
   lead: "Each row is one estimate from one abstract. Nothing is pooled: the studies, outcomes and directions differ.",
-  fields: "q statistic has show baseline area",
+  fields: "q endpoint statistic has show baseline area",
   among: effects,
   rows(state) {
     const groups = [...grouped(choose(effects(), state), effectScale).values()].sort((one, other) => other.length - one.length);
@@ -29,7 +29,7 @@ views.effects = {
     if (!rows.length) return [countLine("No effect matches"), advice(help)];
     const axes = new Map([...grouped(rows, effectScale)].map(([scale, group]) => [scale, forestAxis(group)]));
     const columns = [
-      ["Paper", (row) => [paperLink(row.paper), element("p.aside", row.paper.year)], "first"],
+      ["Paper", (row) => [element("p.short", paperLink(row.paper)), element("p.aside", row.paper.year)], "first"],
       ["Treatment or exposure", (row) => row.subject],
       ["Against", (row) => row.baseline],
       ["Outcome", (row) => [row.endpoint, element("p.aside", row.condition)]],
@@ -53,7 +53,7 @@ views.effects = {
       ),
       element(
         "p.aside",
-        "In the file, yi is the log of a ratio or the Fisher z of a correlation, and sei comes from the interval. ",
+        "An arrow marks what lies beyond the axis. In the file, yi is the log of a ratio or the Fisher z of a correlation, and sei comes from the interval. ",
         lacking > 0 && `For want of a usable interval, sei is empty in ${counted(lacking, "row")}. `,
         kept.length < rows.length && `It leaves out the ${counted(rows.length - kept.length, "row")} that you have mended or dropped.`,
       ),

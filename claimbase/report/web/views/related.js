@@ -4,7 +4,7 @@
 const methodOf = (row) => row.subject ?? row.method ?? titleOf(row.paper).replace(/^([^:]{1,30}):.*/s, "$1");
 const RELATED_COLUMNS = {
   gain: ["Gain", gainOf],
-  metric: ["Metric", (row) => row.metric ?? (row.family === "other" ? null : row.family)],
+  metric: ["Metric", (row) => row.metric ?? (row.family === "other" ? null : unnamedMetric(row))],
   baseline: ["Baseline", (row) => row.baseline],
   benchmark: ["Benchmark", (row) => row.benchmark],
   model: ["Model", (row) => row.backbone],
