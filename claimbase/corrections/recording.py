@@ -80,7 +80,9 @@ class Recorder:
         """
         abstract, span = self.lookup.claim(claim_id)
         if len(claims := self._claims_at(abstract, span, self.file.corrections)) != 1:
-            raise ClaimbaseError(f"{claim_id} has been dropped, or today's extractor does not find it.")
+            raise ClaimbaseError(
+                f"{claim_id} is dropped (--undo takes that back), or the extractor no longer finds it."
+            )
         wanted = claims[0] | (seen or ({} if claims[0]["corrected"] else self.lookup.reading(claim_id)))
         with self.file.editing():
             if mended:

@@ -24,7 +24,7 @@ NAMING_COLUMNS = {
 }
 """The columns that tell which paper a row is of, with where to look them up."""
 
-_FORMULA = re.compile(r"\$(?!\s)[^$]*[\\^_][^$]*\$")
+_LATEX = re.compile(r"\$(?!\s)[^$]*[\\^_][^$]*\$|\\[&%_#]|\\(?:text(?:bf|it|tt|sc|sf|rm)|emph|underline)\{[^{}]*\}")
 _NO_KEY_WORDS = {"a", "an", "the", "on", "of", "to", "in", "is", "are", "do", "does", "towards", "toward"}
 _NAMELESS = "paper"
 _WORD = re.compile("[a-z0-9]+")
@@ -45,12 +45,12 @@ def cited_papers(connection: DuckDBPyConnection, column: str, values: Iterable[o
 
 
 def plain_title(title: str) -> str:
-    """With its formulas as plain text."""
-    if "$" not in title:
+    """With what is clearly meant as LaTeX in plain text. All else stays as it is written."""
+    if not _LATEX.search(title):
         return title
     from claimbase.text.normalize import without_markup  # slow to load
 
-    return _FORMULA.sub(lambda formula: without_markup(formula[0]).text, title)
+    return _LATEX.sub(lambda found: without_markup(found[0]).text, title)
 
 
 def cite_key(paper: Paper) -> str:

@@ -4,10 +4,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from math import isqrt
 
-ROWS_PER_TABULAR = 30
-"""A tabular cannot break across pages."""
-LINE_CHARACTERS = 75
+ROWS_PER_TABULAR = 45
+"""A tabular cannot break across pages. A row that wraps counts as three."""
+LINE_CHARACTERS = 72
+_SMALL = "\\footnotesize\\setlength{\\tabcolsep}{3pt}"
+_COMMAND = re.compile(r"\\cite\{.*|\{\$?\\\w+\$?\}")
 
 
 def _pairs(text: str, form: str = "{}") -> dict[str, str]:
@@ -68,24 +71,28 @@ def as_text(text: str) -> str:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], is_numeric: Sequence[bool] = ()) -> str:
     """Of cells that are LaTeX already. web/latex.js lays out the report's tables in the same way."""
-    widths = [min(40, max(6, *map(_length, cells))) for cells in zip(header, *rows, strict=True)]
-    is_wrapped = sum(widths) + 2 * len(widths) > LINE_CHARACTERS
-    if is_wrapped:
-        shares = [int(1000 * width**0.5 / sum(other**0.5 for other in widths)) / 1000 for width in widths]
+    texts = [[_COMMAND.sub("x", cell) for cell in cells] for cells in zip(header, *rows, strict=True)]
+    widths = [max(map(len, cells)) + 2 for cells in texts]
+    if is_wrapped := sum(widths) > LINE_CHARACTERS:
+        words = [max(map(len, re.split("[ -]", " ".join(cells)))) for cells in texts]
+        weights = [max(min(word, 14), isqrt(4 * min(width, 80))) + 2 for word, width in zip(words, widths, strict=True)]
+        shares = (1000 * weight // sum(weights) / 1000 for weight in weights)
         columns = "".join(f"p{{\\dimexpr {share:.3f}\\linewidth-2\\tabcolsep}}" for share in shares)
     else:
         columns = "".join("r" if is_number else "l" for is_number in is_numeric or [False] * len(header))
 
     def line(cells: Sequence[str]) -> str:
-        if is_wrapped:  # without the space, a cell's first word is never hyphenated
-            return " & ".join(f"\\raggedright\\hspace{{0pt}}{cell}" for cell in cells) + " \\tabularnewline"
+        if is_wrapped:
+            return " & ".join(f"\\raggedright {cell}" for cell in cells) + " \\tabularnewline\\addlinespace[3pt]"
         return " & ".join(cells) + " \\\\"
 
-    start, end = [f"\\noindent\\begin{{tabular}}{{{columns}}}", "\\toprule", line(header), "\\midrule"], "\\bottomrule"
-    parts = (rows[first : first + ROWS_PER_TABULAR] for first in range(0, len(rows) or 1, ROWS_PER_TABULAR))
-    tabulars = ("\n".join([*start, *map(line, part), end, "\\end{tabular}\n"]) for part in parts)
+    start = [
+        f"{'{' + _SMALL * is_wrapped}\\noindent\\begin{{tabular}}{{{columns}}}",
+        "\\toprule",
+        line(header),
+        "\\midrule",
+    ]
+    most = ROWS_PER_TABULAR // (3 if is_wrapped else 1)
+    parts = (rows[first : first + most] for first in range(0, len(rows) or 1, most))
+    tabulars = ("\n".join([*start, *map(line, part), "\\bottomrule", "\\end{tabular}}\n"]) for part in parts)
     return "% Needs \\usepackage{booktabs}\n" + "\n".join(tabulars)
-
-
-def _length(cell: str) -> int:
-    return len(cell.partition("\\cite{")[0]) + 4 * ("\\cite{" in cell)

@@ -55,6 +55,7 @@ def test_latex_and_bibtex_compile_together(ask, tmp_path):
         ({"venue": "Gut", "doi": "10.1/a", "retracted": True}, "@article", "note = {Retracted or withdrawn}"),
         ({"venue": "Proc Natl Acad Sci", "doi": "10.1/a"}, "@article", "journal"),
         ({"authors": ["Aaa BC", "Ddd, Eee"]}, "@misc{aaa2026etude-", "author = {Aaa, B. C. and Ddd, Eee}"),
+        ({"title": r"\textbf{A} \& $\beta$ for $5"}, "@misc", r"title = {{A \& {$\beta$} for \$5}}"),
         ({"url": "javascript:x", "title": None, "year": None}, "@misc{paper-012345,", "key = "),
     ],
 )

@@ -50,7 +50,7 @@ def test_it_has_a_row_for_each_method_or_each_gain(reported, open_report):
 def test_its_latex_compiles_and_its_exports_keep_text_as_text(reported, open_report, tmp_path):
     page = open_report("#view=related&per=gain&columns=gain,title")
     table, entries = copied(page, "LaTeX"), copied(page, "BibTeX")
-    assert table.count("\\begin{tabular}") == 2
+    assert table.count("\\begin{tabular}") > 1
     assert latex.as_text(TEX.replace("$\\alpha$", "α")) in table
     text = " ".join(compiled(tmp_path, table, entries).split())
     assert "up to 2.8×" in text and "input{x}" in text
@@ -64,7 +64,7 @@ def test_its_latex_compiles_and_its_exports_keep_text_as_text(reported, open_rep
 
 @pytest.mark.parametrize("width", [3, 60])
 def test_the_page_and_the_command_lay_out_latex_alike(open_report, width):
-    table = [["a", "b"], *([f"x{n}~\\cite{{key}}", "y" * width] for n in range(31))]
+    table = [["a", "b"], *([f"x{n} \\cite{{key}}", "y" * width] for n in range(46))]
     table = [[*row, row[1]] for row in table]
     made = open_report().evaluate("([header, ...rows]) => latexTable(header, rows)", table)
     assert made == latex.table(table[0], table[1:])

@@ -50,7 +50,9 @@ def contents(database, views_of=None):
 
 def demand_sound(found, folder):
     release_draft.build_database(fresh := folder / f"{found.id}.duckdb", found.folder)
-    assert contents(found.database) == contents(fresh, lambda view: view.query)
+    wanted = contents(fresh, lambda view: view.query)
+    assert contents(found.database) == wanted
+    assert contents(fresh, lambda view: f"FROM '{found.folder / view.name}.parquet'") == wanted
     assert found.is_intact()
 
 

@@ -13,15 +13,19 @@ function latexText(text) {
 /** Of cells that are LaTeX already. */
 function latexTable(header, rows) {
   const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-  const lengthOf = (cell) => cell.replace(/\\cite{.*/, "[12]").length;
-  const widths = header.map((_, at) => Math.min(40, [header, ...rows].reduce((most, row) => Math.max(most, lengthOf(row[at])), 6)));
-  const isWrapped = sum(widths) + 2 * widths.length > latexSettings().width;
-  const share = (width) => (Math.floor((1000 * Math.sqrt(width)) / sum(widths.map(Math.sqrt))) / 1000).toFixed(3);
-  const columns = widths.map((width) => (isWrapped ? `p{\\dimexpr ${share(width)}\\linewidth-2\\tabcolsep}` : "l"));
+  const longest = (texts) => texts.reduce((most, text) => Math.max(most, text.length), 0);
+  const texts = header.map((_, at) => [header, ...rows].map((row) => row[at].replace(/\\cite\{.*|\{\$?\\\w+\$?\}/g, "x")));
+  const widths = texts.map((cells) => longest(cells) + 2);
+  const isWrapped = sum(widths) > latexSettings().width;
+  const words = texts.map((cells) => longest(cells.join(" ").split(/[ -]/)));
+  const weights = widths.map((width, at) => Math.max(Math.min(words[at], 14), Math.floor(Math.sqrt(4 * Math.min(width, 80)))) + 2);
+  const share = (weight) => (Math.floor((1000 * weight) / sum(weights)) / 1000).toFixed(3);
+  const columns = weights.map((weight) => (isWrapped ? `p{\\dimexpr ${share(weight)}\\linewidth-2\\tabcolsep}` : "l"));
   const line = (cells) =>
-    isWrapped ? `${cells.map((cell) => `\\raggedright\\hspace{0pt}${cell}`).join(" & ")} \\tabularnewline` : `${cells.join(" & ")} \\\\`;
-  const start = [`\\noindent\\begin{tabular}{${columns.join("")}}`, "\\toprule", line(header), "\\midrule"];
-  const parts = grouped(rows.keys(), (at) => Math.floor(at / latexSettings().rows)).values();
-  const tabulars = [...parts].map((part) => [...start, ...part.map((at) => line(rows[at])), "\\bottomrule", "\\end{tabular}\n"]);
+    isWrapped ? `${cells.map((cell) => `\\raggedright ${cell}`).join(" & ")} \\tabularnewline\\addlinespace[3pt]` : `${cells.join(" & ")} \\\\`;
+  const small = isWrapped ? "\\footnotesize\\setlength{\\tabcolsep}{3pt}" : "";
+  const start = [`{${small}\\noindent\\begin{tabular}{${columns.join("")}}`, "\\toprule", line(header), "\\midrule"];
+  const parts = grouped(rows.keys(), (at) => Math.floor((at * (isWrapped ? 3 : 1)) / latexSettings().rows)).values();
+  const tabulars = [...parts].map((part) => [...start, ...part.map((at) => line(rows[at])), "\\bottomrule", "\\end{tabular}}\n"]);
   return `% Needs \\usepackage{booktabs}\n${tabulars.map((lines) => lines.join("\n")).join("\n")}`;
 }

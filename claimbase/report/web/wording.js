@@ -44,7 +44,7 @@ function formerValueOf(row) {
 function gainOf(row) {
   if (row.source === "pair") return `${valueOf(row)} vs. ${valueOf(row.reference)}`;
   if (row.source === "relative_level") return `down to ${valueOf(row)}`;
-  if (/^(fast|small|cheap|quick|light|short|slow)er\b|^(more|less|fewer) /i.test(row.metric ?? "")) return valueOf(row);
+  if (/^(fast|small|cheap|quick|light|short|slow)er\b|^(more|less|fewer) |speed-?ups?$/i.test(row.metric ?? "")) return valueOf(row);
   if (row.kind === "multiplier") return valueOf(row) + (row.direction === "down" && row.value > 1 ? " lower" : "");
   return valueOf(row) + ({ up: " higher", down: " lower" }[row.direction] ?? "");
 }

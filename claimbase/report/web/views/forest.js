@@ -13,7 +13,7 @@ function forestAxis(rows) {
   const isRatio = rows[0].statistic.endsWith("_ratio");
   const [scaled, none] = isRatio ? [Math.log10, 1] : [Number, 0];
   const ends = rows.flatMap((row) => [row.estimate, row.ci_low ?? none, row.ci_high ?? none]).map(scaled).filter(Number.isFinite);
-  const spared = Math.floor(ends.sort((one, other) => one - other).length / 25);
+  const spared = Math.floor(ends.sort((one, other) => one - other).length / 60);
   const [low, high] = [Math.min(0, ends[spared] ?? 0), Math.max(0, ends.at(-1 - spared) ?? 0)];
   const isWithin = (value) => scaled(value) >= low && scaled(value) <= high;
   const width = high - low || 1;

@@ -43,7 +43,7 @@ function relatedExports(rows, names) {
   const header = ["Method", ...names.map((name) => RELATED_COLUMNS[name][0])];
   const cells = (row) => names.map((name) => RELATED_COLUMNS[name][1](row) ?? "");
   const label = (row) => methodOf(row) + (row.paper.retracted ? " (retracted)" : "");
-  const cited = (row) => `${latexText(label(row))}~\\cite{${citeKeyOf(row.paper)}}`;
+  const cited = (row) => `${latexText(label(row))} \\cite{${citeKeyOf(row.paper)}}`;
   const linked = (row) => markdownLink(label(row), sourceOf(row.paper));
   const trace = (row) => [citeKeyOf(row.paper), sourceOf(row.paper), row.sentence, row.checked, row.claim_id, data.release];
   const traced = [...header, "cite_key", "url", "sentence", "checked", "claim_id", "release"].map((name) => name.toLowerCase());

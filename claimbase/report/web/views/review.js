@@ -25,9 +25,12 @@ function mendForm(claim, done, cancel) {
     const mended = Object.entries(values).filter(([name, text]) => text !== textOf(name));
     done(mended.length ? "mend" : "confirm", { mended: Object.fromEntries(mended), reason });
   }
+  function onkeydown({ key }) {
+    if (key === "Escape") cancel();
+  }
   return element(
     "form.mend",
-    { onsubmit, onkeydown: ({ key }) => key === "Escape" && cancel(), autocomplete: "off" },
+    { onsubmit, onkeydown, autocomplete: "off" },
     element("div.fields", ALWAYS_ASKED.map((name) => fields[name])),
     element("details", element("summary", "The other columns"), element("div.fields", others.map((name) => fields[name]))),
     element("label", "Reason, which is published with it", element("input", { name: "reason", value: given?.reason ?? "" })),
