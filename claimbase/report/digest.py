@@ -21,7 +21,7 @@ _BOUNDS = {"up_to": "up to ", "at_most": "at most ", "at_least": "at least ", "a
 _SIGNS = {"percent": "%", "points": " points", "multiplier": "×"}
 _CAVEAT = "These are the abstracts' own claims, as a model read them. Read the abstract before you quote one."
 
-_IS_SURE = "(row_confidence >= {least} OR claim_id IN (SELECT claim_id FROM claims WHERE corrected))"
+_IS_SURE = "(row_confidence >= {least} OR checked)"
 _IS_TOUCHED = "paper_id IN (SELECT paper_id FROM touched)"
 _IS_NEW = "paper_id NOT IN (SELECT paper_id FROM texts_then)"
 _OF_TEXTS = "abstract_id, paper_id, is_primary, status, retracted"
@@ -56,7 +56,7 @@ _LEADERS = f"""SELECT paper_id, who, backbone, title, url, doi,
 _REVISED = """SELECT r.*, a.url, a.doi FROM revisions r
     JOIN abstracts a USING (abstract_id) JOIN claims c USING (claim_id)
     WHERE r.other_abstract_id IN (SELECT abstract_id FROM texts_then WHERE is_primary)
-        AND (c.confidence >= {least} OR c.corrected) AND a.retracted IS NOT TRUE
+        AND (c.confidence >= {least} OR c.checked) AND a.retracted IS NOT TRUE
     ORDER BY abs(r.value - r.other_value) / greatest(abs(r.value), abs(r.other_value), 1e-9) DESC, claim_id"""
 _RETRACTED = f"""FROM papers
     WHERE retracted AND {_IS_TOUCHED} AND paper_id NOT IN (SELECT paper_id FROM texts_then WHERE retracted)

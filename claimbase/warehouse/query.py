@@ -59,8 +59,9 @@ def rows_of(connection: duckdb.DuckDBPyConnection, query: str) -> tuple[list[str
 def _open(release: Release, config: dict[str, Any]) -> duckdb.DuckDBPyConnection:
     try:
         return duckdb.connect(release.database, read_only=True, config=config)
-    except duckdb.IOException:
-        # A client with write access locks out all others. The Parquet files hold the same rows.
+    except (duckdb.IOException, duckdb.ConnectionException):
+        # A client with write access locks out all others, as does one of this process with other settings.
+        # The Parquet files hold the same rows.
         from claimbase.warehouse.database import load_tables  # brings in Polars, which other queries do without
 
         connection = duckdb.connect(config=OFFLINE)

@@ -83,7 +83,7 @@ LATER_PAPER = taken("a", [AUTHORS, RETRACTED])
 CLAIM_AND_PAPER = [*taken("c", CLAIMS.columns), *PAPER]
 PRIMARY_RESULTS = "claims c JOIN abstracts a USING (abstract_id) WHERE c.is_primary AND c.stance = 'result'"
 
-TRACE = [*of_claim("sentence row_confidence claim_id abstract_id paper_id"), *PAPER, *LATER_PAPER]
+TRACE = [*of_claim("sentence row_confidence claim_id abstract_id paper_id"), *PAPER, *LATER_PAPER, *of_claim("checked")]
 """The last columns of a view that lacks most of those of `claims`."""
 WRITTEN_NUMBER = "replace(regexp_extract(c.raw_text, '[0-9.]*'), '.', '[.]')"
 """A pattern for the digits of the claim `c` in its sentence."""

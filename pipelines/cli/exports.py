@@ -115,6 +115,8 @@ def _write_parquet(connection: DuckDBPyConnection, query: str, path: Path) -> No
                 writer.write_batch(batch.rename_columns(columns))
     except pyarrow.ArrowException as error:
         raise ClaimbaseError(f"These rows cannot be written as Parquet: {error}") from error
+    finally:
+        del result, batches  # from an error's traceback, they would keep the database open
 
 
 def _write_xlsx(connection: DuckDBPyConnection, query: str, path: Path) -> None:

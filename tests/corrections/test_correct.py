@@ -92,7 +92,7 @@ def test_other_columns_follow(home, assignment, consequences):
     before = claim(home, 2)
     correct(home, 2, "--set", assignment)
     release(home)
-    assert claim(home, 2) == before | dict([assignment.split("=")], corrected=True) | consequences
+    assert claim(home, 2) == before | dict([assignment.split("=")], corrected=True, checked=True) | consequences
 
 
 def test_corrections_follow_the_claim_to_a_newer_copy_even_once_the_old_one_is_gone(home):

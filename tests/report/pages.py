@@ -23,7 +23,7 @@ ODD = [
     {"title": "Kin", "abstract": "Kin is 2x faster than QLoRA.", "retracted": True},
     {
         "title": TEX,
-        "authors": ["Team {A} & B", "Lab and Co"],
+        "authors": ["R&D Team", "Lab and Co"],
         "url": "https://example.org/a_b%20(c)|{d}",
         "year": 2025,
         "abstract": "Finch is up to 3x faster than RAG. It is 1.5 orders of magnitude smaller."

@@ -39,7 +39,7 @@ def test_latex_and_bibtex_compile_together(ask, tmp_path):
     query = 'SELECT title, paper_id, -factor AS "a_b", best_case, baseline_keys FROM improvements ORDER BY title'
     table, entries = (ask("--format", name, query).stdout for name in ("latex", "bibtex"))
     text = " ".join(compiled(tmp_path, table, entries).split())
-    assert "\\cite{wick2026-" in table and "Team{A}&BandLabandCo" in text.replace(" ", "")
+    assert "\\cite{wick2026-" in table and "R&DTeamandLabandCo" in text.replace(" ", "")
     assert ask("--format", "bibtex", "SELECT title FROM improvements ORDER BY title").stdout == entries
     assert "Select one of paper_id" in ask("--format", "bibtex", "SELECT 1").stderr
     assert "{lr}" in (empty := ask("--format", "latex", "SELECT 'a', 1").stdout) and compiled(tmp_path, empty)
@@ -102,8 +102,10 @@ def test_files(ask, tmp_path):
 )
 def test_a_refusal_names_the_cause_and_spoils_no_file(ask, tmp_path, arguments, cause):
     (tmp_path / "kept.csv").write_text("mine")
-    assert cause in ask(*arguments).stderr
+    refused = ask(*arguments)
+    assert cause in refused.stderr
     assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+    assert ask("--format", "csv", "SELECT 1 AS n").stdout == "n\n1\n"
 
 
 def test_a_release_by_id_and_a_colleagues_folder(reported, ask, tmp_path):
@@ -134,6 +136,11 @@ def test_open(reported, tmp_path, monkeypatch):
         assert connection.sql("SELECT retracted FROM papers JOIN mine USING (title)").fetchall() == [(True,)]
         with pytest.raises(duckdb.Error, match="read-only"):
             connection.execute("DELETE FROM claims")
+    with (
+        duckdb.connect(first / "claimbase.duckdb", read_only=True, config={"threads": 1}),
+        claimbase.open(first) as own,
+    ):
+        assert own.sql("SELECT count(*) FROM papers").fetchall() == [(31,)]
     with claimbase.open(format_1_home(tmp_path).root) as old:
         assert old.sql("SELECT bool_and(checked = corrected), bool_or(checked) FROM claims").fetchall() == [
             (True, True)

@@ -65,6 +65,7 @@ def test_diff_names_the_columns_that_changed(home):
         ("paper", "changed", "status", "Submitted", "Poster"),
         ("claim", "changed", "value", 3, 4),
         ("claim", "changed", "corrected", False, True),
+        ("claim", "changed", "checked", False, True),
     ]
     assert command(home, "rollback").stdout.endswith("  inbox/a is changed\n  corrections changed\n")
 

@@ -107,7 +107,7 @@ def test_a_model_of_format_1_leaves_the_later_columns_null():
         "We propose Zip. It healed 31 of 46 (67%; 95% CI 52-80; p=0.01), up to 3x faster, in 9 ms."
     )
     later = list(asdict(claims[0]))[list(asdict(claims[0])).index("method") :]
-    assert {getattr(claim, name) for claim in claims for name in later} == {None, ()}
+    assert {getattr(claim, name) for claim in claims for name in later} == {None, (), False}
 
 
 WHOLE = {
