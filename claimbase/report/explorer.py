@@ -14,7 +14,7 @@ from claimbase.schema.tables import CLAIMS, METADATA
 from claimbase.text.places import PlacedText, Span
 
 MOST_CLAIMS = 30_000
-"""With their abstracts about 30 MB, which a browser opens in a second or two."""
+"""With their abstracts about 40 MB, which a browser opens in a second or two."""
 
 _OF_PAPER = ["paper_id", "abstract_id", "record_id", *(column.name for column in METADATA), "source_id", "retracted"]
 _OF_CLAIM = [name for name in CLAIMS.schema if name not in (*_OF_PAPER, "is_primary")]
