@@ -1,4 +1,4 @@
-"""Users' text in LaTeX. What is written here compiles with any engine, and needs no package but booktabs."""
+"""Users' text in LaTeX. What is written here compiles with pdfLaTeX, and needs no package but booktabs."""
 
 import re
 import unicodedata

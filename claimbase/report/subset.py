@@ -24,12 +24,11 @@ def choose_papers(connection: DuckDBPyConnection, about: str, where: str) -> Sub
     """Those that have the words of `about` in their title or abstract, and meet the SQL of `where`."""
     if not (about or where):
         return WHOLE
-    if about and not _patterns(about):
+    patterns = _patterns(about)
+    if about and not patterns:
         raise ClaimbaseError(f"{about!r} has no word to look for.")
-    tests = [f"({where or 'true'}\n)", *("regexp_matches(concat_ws(' ', title, text), ?)" for _ in _patterns(about))]
-    connection.execute(
-        f"CREATE TEMP TABLE wanted AS SELECT paper_id FROM papers WHERE {' AND '.join(tests)}", _patterns(about)
-    )
+    tests = [f"({where or 'true'}\n)", *("regexp_matches(concat_ws(' ', title, text), ?)" for _ in patterns)]
+    connection.execute(f"CREATE TEMP TABLE wanted AS SELECT paper_id FROM papers WHERE {' AND '.join(tests)}", patterns)
     ((count,),) = connection.execute("SELECT count(*) FROM wanted").fetchall()
     description = " and ".join(filter(None, [about and f"about “{about}”", where and f"where {where}"]))
     if not count:
