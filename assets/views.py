@@ -1,21 +1,17 @@
 """What the UI shows about a view."""
 
 import re
-from contextlib import suppress
 
 import dagster as dg
 import duckdb
 import polars as pl
 
 from assets.metadata import PREVIEW_ROWS, column_lineage, column_schema, preview
-from claimbase.cache.memos import Memos
-from claimbase.home import Home
+from claimbase.cache.batches import height_of
 from claimbase.schema import ids
 from claimbase.schema.columns import Table
 from claimbase.warehouse.releases import Release
 from claimbase.warehouse.views import View
-
-_COUNT = "rows_in_all"
 
 
 def view_spec(view: View) -> dg.AssetSpec:
@@ -50,18 +46,18 @@ def view_spec(view: View) -> dg.AssetSpec:
 
 def view_result(view: View, release: Release, connection: duckdb.DuckDBPyConnection) -> dg.MaterializeResult[None]:
     table = _as_table(view)
-    query = f"SELECT {', '.join(table.preview)}, count(*) OVER () AS {_COUNT} FROM {view.name} LIMIT {PREVIEW_ROWS}"
-    memos = Memos(Home(release.folder.parent.parent).cache / "views", query + release.id)
-    if (first := memos.load(view.name)) is None:
-        first = pl.DataFrame(connection.sql(query).to_arrow_table())
-        with suppress(OSError):  # the release is published, even if the disk is full by now
-            memos.save(view.name, first)
+    try:
+        rows = pl.scan_parquet(release.file_of(view.name), glob=False).select(table.preview)
+        first, count = rows.head(PREVIEW_ROWS).collect(), height_of(rows)
+    except (OSError, pl.exceptions.PolarsError):  # an older release lacks the file, or one of these columns
+        found = connection.table(view.name).select(*table.preview)
+        first, count = pl.DataFrame(found.limit(PREVIEW_ROWS).to_arrow_table()), len(found)
     return dg.MaterializeResult(
         asset_key=view.name,
         data_version=dg.DataVersion(ids.digest(view.query + release.manifest.tables_digest)),
         metadata={
             **view_spec(view).metadata,
-            "dagster/row_count": first[_COUNT][0] if first.height else 0,
+            "dagster/row_count": count,
             "preview": preview(table, first),
             "release": release.id,
         },

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from claimbase.cache import batches
+from claimbase.plumbing.hashes import are_repeated, are_shared
 from claimbase.schema.columns import Table
 from claimbase.schema.tables import TABLES
 from claimbase.stages.store import Staging
@@ -50,13 +51,13 @@ def rows_in_doubt(staging: Staging, suite: Suite, passed: Validation, whole: Fra
         if (earlier := staging.ledger.earlier_hashes(passed.sha256.get(source.name))) is None:
             return None
         hashes = staging.row_hashes(source)
-        is_known[source] = hashes.is_in(earlier.implode()) & hashes.is_unique()
+        is_known[source] = are_shared(hashes, earlier) & ~are_repeated(hashes)
         has_lost[source] = is_known[source].sum() < len(earlier)
     doubt = is_new = ~is_known[table]
     for name, other in references.items():
         if has_lost[other]:
             known, named = whole.column(other, other.key).filter(is_known[other]), whole.column(table, name)
-            doubt = doubt | (named.is_not_null() & ~named.hash().is_in(known.hash().implode()))
+            doubt = doubt | (named.is_not_null() & ~are_shared(named.hash(), known.hash()))
     for names in filter(None, (expect.unique for expect in suite.expectations)):
         values = pl.DataFrame([whole.column(table, name) for name in names]).hash_rows()
         doubt = doubt | values.is_in(values.filter(is_new).implode())

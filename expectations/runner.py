@@ -1,11 +1,13 @@
 """Runs one of our suites on a staged table."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 import polars as pl
 
+from claimbase.cache.batches import BATCH_ROWS
 from claimbase.cache.provenance import code_digest
 from claimbase.plumbing.disk import sha256_once
 from claimbase.schema.columns import Table
@@ -39,6 +41,8 @@ def validate_staged(staging: Staging, table: Table) -> Validation:
     validation = Validation(table=table.name, sha256=sha256, code=code, results=results, documents=documents)
     validation.rows_passed_before = frames.height(table) - excerpt.height(table) if excerpt else 0
     staging.save(table, validation)
+    if frames.height(table) > BATCH_ROWS:
+        gc.collect()  # Great Expectations leaves its frames in cycles
     return validation
 
 
@@ -100,7 +104,9 @@ def _probes(table: Table, probed: Mapping[str, pl.Expr], frames: Frames) -> Iter
     by_batch = [column for column in columns if long.intersection(column.meta.root_names())]
     at_once = [column for column in columns if long.isdisjoint(column.meta.root_names())]
     needed = named_columns(table, [column.meta.root_names() for column in at_once])
-    judged = pl.DataFrame([frames.column(table, name) for name in needed]).select(table.key, *at_once)
+    # Polars would build each lookup's hash table anew for every chunk, and those of all probes at the same time.
+    rows = pl.DataFrame([frames.column(table, name) for name in needed]).rechunk()
+    judged = pl.DataFrame([rows[table.key], *(rows.with_columns(probe)[probe.meta.output_name()] for probe in at_once)])
     yield from _as_pandas([judged.hstack(pl.concat(frames.batches(table, *by_batch))) if by_batch else judged])
 
 

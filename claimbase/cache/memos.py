@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from claimbase.plumbing.disk import replacing
+from claimbase.plumbing.hashes import are_first, are_shared
 
 _KEY = "memo_key"
 
@@ -38,11 +39,11 @@ class Memos:
         Rows of other keys are forgotten.
         """
         keys, known = keys.alias(_KEY), self.load(name)
-        is_new = keys.is_first_distinct() & (known is None or ~keys.is_in(known[_KEY].implode()))
+        is_new = are_first(keys) & (known is None or ~are_shared(keys, known[_KEY]))
         if known is None or is_new.any():
             new = compute(is_new.arg_true()).with_columns(keys.filter(is_new))
             known = new if known is None else pl.concat([known, new], how="vertical_relaxed")
-        is_used = known[_KEY].is_in(keys.implode())
+        is_used = are_shared(known[_KEY], keys)
         if is_new.any() or not is_used.all():
             self.save(name, known := known.filter(is_used))
         return keys.to_frame().join(known, on=_KEY, how="left", maintain_order="left").drop(_KEY)

@@ -45,7 +45,8 @@ class Ledger:
 
     folder: Path
 
-    def write(self, path: Path, table: Table, parts: Iterable[Part], code: str) -> None:
+    def write(self, path: Path, table: Table, parts: Iterable[Part], code: str, earlier: Path | None = None) -> None:
+        """The parts that stay come from `earlier`, and by default from the file that this one replaces."""
         keys, hashes = list[str | None](), [pl.Series("hash", [], pl.UInt64)]
 
         def noted(made: Iterable[_Made]) -> Iterator[RowGroup]:
@@ -55,7 +56,7 @@ class Ledger:
                 yield group
 
         with ExitStack() as cleanup, replacing(path) as draft:
-            kept = self._kept(path, code, cleanup)
+            kept = self._kept(earlier or path, code, cleanup)
 
             def encoded(part: tuple[str | None, pl.DataFrame | None]) -> _Made:
                 key, rows = part

@@ -11,6 +11,7 @@ import pyarrow
 import pyarrow.parquet
 
 from claimbase.plumbing.disk import remove_all_but, replacing
+from claimbase.plumbing.hashes import are_shared
 from claimbase.plumbing.lookahead import in_threads
 
 KEY = "text_id"
@@ -33,7 +34,7 @@ class ShardCache:
             self._parts.append(_placed(ids))
 
     def holds(self, text_ids: pl.Series) -> pl.Series:
-        return text_ids.is_in(self._index()[KEY].implode())
+        return are_shared(text_ids.hash(), self._index()[KEY].hash())
 
     def add(self, rows: Sequence[tuple[Any, ...]]) -> None:
         """One shard, with one row or more for each of its texts."""
@@ -50,7 +51,7 @@ class ShardCache:
     def prune(self, text_ids: pl.Series) -> None:
         """Keeps these texts. A shard goes once most of its rows are of others, and so do all other recipes."""
         index = self._index()
-        is_live = index[KEY].hash().is_in(text_ids.hash().implode())
+        is_live = are_shared(index[KEY].hash(), text_ids.hash())
         live = index.filter(is_live).group_by("shard", maintain_order=True).agg("row")
         sizes, kept = dict(index.group_by("shard").agg(pl.col("row").max() + 1).iter_rows()), []
         for shard, rows in zip(live["shard"], live["row"], strict=True):

@@ -3,6 +3,7 @@
 import polars as pl
 
 from claimbase.dedup.recency import is_overtaken, with_recency
+from claimbase.plumbing.hashes import are_repeated
 from claimbase.schema.tables import ABSTRACTS, METADATA
 
 # Copies and versions are both ranked by these.
@@ -39,7 +40,7 @@ def _survivors(records: pl.DataFrame) -> pl.DataFrame:
         "metadata": METADATA_COUNT,
     }
     names, has_text = ["fingerprint", "text_id", "record_id"], pl.col("fingerprint").is_not_null()
-    has_copies = pl.col("fingerprint").is_duplicated()
+    has_copies = pl.lit(are_repeated(records["fingerprint"].hash()))
     ranked = records.filter(has_text, has_copies).select(*names, **criteria)
     ranked = ranked.sort(*criteria, "record_id", descending=[*[True] * len(criteria), False], nulls_last=True)
     alone = records.select(names).filter(has_text, ~has_copies)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -91,6 +92,11 @@ class Home:
     @property
     def cache(self) -> Path:
         return self.root / "cache"
+
+    def verified_files(self) -> Iterator[Path]:
+        """Those of its own that a run hashes before it builds on them, in that order."""
+        for folder in (self.cache / "files", self.cache / "staging", self.current):
+            yield from folder.rglob("*")
 
     @property
     def published_signature(self) -> Path:

@@ -5,9 +5,9 @@ import os
 import shutil
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from functools import lru_cache
 from pathlib import Path
 
 from claimbase.plumbing.errors import ClaimbaseError
@@ -16,6 +16,16 @@ from claimbase.plumbing.errors import ClaimbaseError
 _IGNORED = [".*", "~$*", "*~", "#*#", "*.swp", "*.tmp", "*.part", "*.partial", "*.crdownload", "*.download"]
 _IGNORED += ["*.opdownload", "*.filepart", "*.aria2", "thumbs.db", "desktop.ini", "__macosx"]
 _LARGE_BYTES = 2**20
+
+
+@dataclass(slots=True)
+class _Note:
+    sha256: str | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    """A second thread that asks for the hash waits for the first."""
+
+
+_NOTES: dict[tuple[int, ...], _Note] = {}
 
 
 def is_ignored(name: str) -> bool:
@@ -86,19 +96,19 @@ def sha256_of(path: Path) -> str | None:
 def sha256_once(path: Path) -> str | None:
     """For files that only we write. This process hashes a large one again only if the system has seen it change."""
     try:
-        state = path.stat()
+        with path.open("rb") as file:
+            state = os.fstat(file.fileno())
+            marks = state.st_dev, state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
+            note = _NOTES.setdefault(marks, _Note()) if state.st_size >= _LARGE_BYTES else _Note()
+            with note.lock:
+                note.sha256 = note.sha256 or hashlib.file_digest(file, "sha256").hexdigest()
+            return note.sha256
     except OSError:
         return None
-    marks = state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
-    return _sha256_while(path, marks) if state.st_size >= _LARGE_BYTES else sha256_of(path)
 
 
 def hash_ahead(paths: Iterable[Path]) -> None:
     """Has another core find what `sha256_once` will be asked."""
-    if large := [path for path in paths if path.is_file() and path.stat().st_size >= _LARGE_BYTES]:
-        threading.Thread(target=list, args=(map(sha256_once, large),), daemon=True).start()
-
-
-@lru_cache(maxsize=256)
-def _sha256_while(path: Path, _marks: tuple[int, ...]) -> str | None:
-    return sha256_of(path)
+    with suppress(OSError):  # whoever needs the file will report it
+        if large := [path for path in paths if path.is_file() and path.stat().st_size >= _LARGE_BYTES]:
+            threading.Thread(target=list, args=(map(sha256_once, large),), daemon=True).start()

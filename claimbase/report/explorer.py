@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
+import pyarrow
 from duckdb import DuckDBPyConnection
 
 from claimbase.report.citations import CITED, bibtex, plain_title
@@ -53,11 +54,12 @@ def explorer_data(connection: DuckDBPyConnection, subset: Subset = WHOLE) -> dic
     connection.execute(_SHOWN.format(subset.condition), [MOST_CLAIMS])
     claims, papers = _frame(connection, _CLAIMS), _frame(connection, _PAPERS)
     spans = dict(_spans(connection, claims))
-    places = {"claim_id": claims["claim_id"], "reference_claim_id": claims["claim_id"], "paper_id": papers["paper_id"]}
+    places = dict.fromkeys(["claim_id", "reference_claim_id"], pl.Enum(claims["claim_id"]))
+    places["paper_id"] = pl.Enum(papers["paper_id"])
 
     def linked(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(
-            pl.col(name).cast(pl.Enum(among)).to_physical().alias(name.partition("_")[0])
+            pl.col(name).cast(among).to_physical().alias(name.partition("_")[0])
             for name, among in places.items()
             if name in rows.columns
         ).drop(places, strict=False)
@@ -71,7 +73,7 @@ def explorer_data(connection: DuckDBPyConnection, subset: Subset = WHOLE) -> dic
     tables["effects"] = tables["effects"].hstack(pl.DataFrame(scaled, schema, orient="row"))
     tables["claims"] = claims.select(*_OF_CLAIM, "is_gain", "factor", "correction").with_columns(
         linked(claims.select("paper_id")).to_series(),
-        span=pl.Series([spans[claim_id] for claim_id in claims["claim_id"]], dtype=pl.List(pl.Int32)),
+        span=pl.Series(pyarrow.array(map(spans.get, claims["claim_id"]), pyarrow.list_(pyarrow.int32()))),
     )
     plain = pl.Series([title and plain_title(title) for title in papers["title"]], dtype=pl.String)
     tables["papers"] = papers.select(*_OF_PAPER, plain_title=pl.when(plain != pl.col("title")).then(plain))

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from typing import Any
 import jinja2
 from duckdb import DuckDBPyConnection
 from markupsafe import Markup
+from pydantic import TypeAdapter
 
 from claimbase.extraction.names.aliases import Aliases, load_aliases
 from claimbase.report import latex
@@ -34,6 +34,8 @@ _SCRIPTS = """chart.js/chart.umd.min data dom address wording search filters sen
     views/claims views/plots views/related views/boards views/paper views/forest views/effects
     views/review form main"""
 """They share one scope."""
+_JSON = TypeAdapter[object](object)
+"""It is several times as fast as the module `json`."""
 
 
 def write_report(
@@ -88,7 +90,7 @@ def write_page(
 
 def _json(content: object) -> Markup:
     """With no "<" in it, nothing in the data can end its element."""
-    return Markup(json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+    return Markup(_JSON.dump_json(content).replace(b"<", b"\\u003c").decode())
 
 
 def _latex_settings(rows: str) -> dict[str, Any]:

@@ -51,6 +51,7 @@ def build_claims(home: Home, workers: Workers) -> Effort:
     else:
         cache = ShardCache(home.cache / "claims", recipe, _CACHED)
         effort = _extract(staging, cache, workers, model)
+        workers.dismiss()
         _write(staging, cache, aliases, settings, Memos(home.cache / "versions", STAGES["claims"].code_version))
     problems = stale_corrections(staging.read(CORRECTIONS))
     if problems and load_plan(staging).strict:

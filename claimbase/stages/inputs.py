@@ -15,7 +15,7 @@ from claimbase.plumbing.disk import hash_ahead, sha256_of
 from claimbase.plumbing.errors import ClaimbaseError, listed
 from claimbase.plumbing.names import spelled
 from claimbase.schema import ids
-from claimbase.schema.tables import RAW_FILES, RECORDS, TABLES
+from claimbase.schema.tables import RAW_FILES, RECORDS
 from claimbase.sources.discovery import demand_existing, find_files, signature_of
 from claimbase.sources.relocation import follow_home
 from claimbase.sources.suites import user_suites
@@ -71,7 +71,7 @@ def build_raw_files(
 ) -> Effort:
     """Stages `raw_files`, and the plan beside it. Every run hashes every file: a time stamp proves nothing."""
     staging = Staging.of(home)
-    hash_ahead([*home.cache.glob("files/*.parquet"), *map(staging.path, TABLES.values())])
+    hash_ahead(home.verified_files())
     follow_home(home)
     user_suites(home)  # one that is misnamed is better refused now than after the extraction
     files, plan = choose_inputs(home, paths, replace=replace, allow_removed=allow_removed, strict=strict, force=force)

@@ -8,6 +8,8 @@ import polars as pl
 
 from claimbase.cache.batches import part_rows
 from claimbase.cache.parts import Part, key_of
+from claimbase.plumbing.hashes import are_first
+from claimbase.plumbing.lookahead import in_threads
 from claimbase.stages.parsed_files import CachedFile
 
 
@@ -31,8 +33,9 @@ class _Stretch:
 def record_parts(files: Iterable[CachedFile]) -> Iterator[Part]:
     """Records that are alike in every field still need an id each, so repeats are numbered."""
     stretches = list(_stretches(files))
-    ids = pl.concat([pl.DataFrame(schema={"record_id": pl.String}), *(one.read("record_id") for one in stretches)])
-    repeats = ids.with_row_index().filter(~pl.col("record_id").is_first_distinct())
+    own_ids = in_threads(lambda stretch: stretch.read("record_id"), stretches)
+    ids = pl.concat([pl.DataFrame(schema={"record_id": pl.String}), *own_ids])
+    repeats = ids.with_row_index().filter(~are_first(ids["record_id"]))
     numbered = repeats.select(pl.format("{}-{}", "record_id", pl.int_range(2, pl.len() + 2).over("record_id")))
     record_ids, start = ids.rechunk().to_series().scatter(repeats["index"], numbered.to_series()), 0
     for stretch in stretches:

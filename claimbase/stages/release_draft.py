@@ -21,6 +21,7 @@ from claimbase.home import Home
 from claimbase.home.settings import extractor_paths, load_settings
 from claimbase.plumbing.disk import sha256_of, sha256_once, sync
 from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.plumbing.hashes import are_shared
 from claimbase.report.digest import DIGEST_NAME, digest
 from claimbase.report.page import write_report
 from claimbase.schema import ids
@@ -67,20 +68,18 @@ class Draft:
             is_sample,
         )
         base = self.previous if form and is_alike else None
+        changes, home = self._changes_since(base, staging, tables) if base else None, Home(self.folder.parent.parent)
         with ThreadPoolExecutor(1) as background:
-            copying = background.submit(self._changes_since, base, staging, tables) if base else None
+            is_copied = background.submit(self._copy_database, base) if base and changes else None
             for name, sha256 in tables.items():
                 self._place(staging.folder / name, sha256)
-        changes = copying.result() if copying else None
-        home = Home(self.folder.parent.parent)
-        wishes, manifest = load_settings(home), self._manifest(tables, settings, is_sample=is_sample)
-        manifest.form, manifest.follows_feeds = form, bool(wishes.feeds)
-        release = Release(self.folder, manifest)
-        self._write_history(release, ZoneInfo(wishes.timezone), changes)
-        if not (changes and update_database(release.database, changes)):
-            release.database.unlink(missing_ok=True)
-            build_database(release.database, self.folder)
-        with ThreadPoolExecutor(1) as background:
+            wishes, manifest = load_settings(home), self._manifest(tables, settings, is_sample=is_sample)
+            manifest.form, manifest.follows_feeds = form, bool(wishes.feeds)
+            release = Release(self.folder, manifest)
+            self._write_history(release, ZoneInfo(wishes.timezone), changes)
+            if not (changes and is_copied and is_copied.result() and _updated(release.database, changes)):
+                release.database.unlink(missing_ok=True)
+                build_database(release.database, self.folder)
             database_sha256 = background.submit(_settled, release.database)
             self._write_descriptions(home, release, validations, self._diff(changes))
         known = tables | {DATABASE_NAME: database_sha256.result()}
@@ -125,26 +124,28 @@ class Draft:
         (self.folder / DIGEST_NAME).write_text(text, "utf-8")
 
     def _changes_since(self, base: Release, staging: Staging, tables: dict[str, str | None]) -> Changes | None:
-        """If they are few and the release is intact. The draft then has a copy of its database."""
+        """If they are few and its tables are intact."""
         old, new, wanted = Side(base.folder, {}), Side(self.folder, {}), base.manifest.sha256
         for table in PUBLISHED:
             before, now = (staging.ledger.earlier_hashes(of[f"{table.name}.parquet"]) for of in (wanted, tables))
             if before is None or now is None:
                 return None
             for side, own, others in [(old, before, now), (new, now, before)]:
-                side.own[table.name] = (~own.is_in(others.implode())).arg_true()
+                side.own[table.name] = (~are_shared(own, others)).arg_true()
                 if len(side.own[table.name]) > BATCH_ROWS:
                     return None
-        if any(sha256_of(base.folder / name) != wanted[name] for name in [*tables, HISTORY_FILE]):
+        if any(sha256_once(base.folder / name) != wanted[name] for name in [*tables, HISTORY_FILE]):
             return None
         # A deleted row can still be found in the file's bytes, and what the user has removed must not be.
         staged = staging.rows_at(RECORDS, new.own[RECORDS.name].to_numpy(), [RECORDS.key])
-        if old.rows(RECORDS, RECORDS.key).join(staged, on=RECORDS.key, how="anti").height:
-            return None
+        is_any_gone = old.rows(RECORDS, RECORDS.key).join(staged, on=RECORDS.key, how="anti").height
+        return None if is_any_gone else Changes(old, new)
+
+    def _copy_database(self, base: Release) -> bool:
+        """Whether it is intact. That is asked afterwards, so a change during the copying shows too."""
         with suppress(FileNotFoundError):
-            if sha256_of(shutil.copyfile(base.database, self.folder / DATABASE_NAME)) == wanted[DATABASE_NAME]:
-                return Changes(old, new)
-        return None
+            shutil.copyfile(base.database, self.folder / DATABASE_NAME)
+        return sha256_once(base.database) == base.manifest.sha256[DATABASE_NAME]
 
     def _write_history(self, release: Release, zone: ZoneInfo, changes: Changes | None) -> None:
         older = line_of(self.previous, self.others) if self.previous else []
@@ -181,6 +182,14 @@ class Draft:
     def _write_json(self, name: str, content: object) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+def _updated(database: Path, changes: Changes) -> bool:
+    """DuckDB will wait until the whole copy is on the disk, so that starts now."""
+    with ThreadPoolExecutor(1) as background:
+        synced, is_updated = background.submit(sync, database), update_database(database, changes)
+    synced.result()
+    return is_updated
 
 
 def _settled(path: Path) -> str | None:

@@ -7,6 +7,7 @@ import polars as pl
 
 from claimbase.cache.batches import batch_spans
 from claimbase.cache.shards import ShardCache
+from claimbase.plumbing.hashes import are_first
 from claimbase.plumbing.progress import Progress
 from claimbase.stages.effort import Effort
 from claimbase.stages.shard_functions import Row
@@ -27,7 +28,7 @@ def fill_cache(
 
     `text_ids` has one id for each record, null where none is wanted. `read` gives the function's input for a span.
     """
-    is_wanted = text_ids.is_not_null() & text_ids.is_first_distinct()
+    is_wanted = text_ids.is_not_null() & are_first(text_ids)
     is_missing = is_wanted & ~cache.holds(text_ids)
     effort = Effort("texts", reused=int((is_wanted & ~is_missing).sum()), computed=int(is_missing.sum()))
     if effort.reused:

@@ -1,8 +1,6 @@
 """The views of a release as Parquet files, for those who do without DuckDB."""
 
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import polars as pl
 from duckdb import DuckDBPyConnection
@@ -22,22 +20,20 @@ def write_views(release: Release, staging: Staging, previous: Release | None) ->
     """The release has its database, and the staged tables."""
     with open_bounded(release.database, read_only=True) as connection:
         for view in VIEWS:
-            path = release.folder / f"{view.name}.parquet"
-            if view.name != "papers":
-                connection.execute(f"COPY {view.name} TO ? ({_OPTIONS})", [str(path)])
-                continue
-            if previous:
-                with suppress(OSError):  # not every file system has hard links
-                    path.hardlink_to(previous.folder / path.name)
-            _rewrite_papers(path, view, connection, staging, release.manifest.form or release.id)
+            if view.name == "papers":
+                _write_papers(release, view, connection, staging, previous)
+            else:
+                connection.execute(f"COPY {view.name} TO ? ({_OPTIONS})", [str(release.file_of(view.name))])
 
 
-def _rewrite_papers(path: Path, view: View, connection: DuckDBPyConnection, staging: Staging, code: str) -> None:
-    """It holds every abstract, so the parts that are the same as in the file at `path` are only copied."""
+def _write_papers(
+    release: Release, view: View, connection: DuckDBPyConnection, staging: Staging, previous: Release | None
+) -> None:
+    """It holds every abstract, so the parts that are the same as in the previous release are only copied."""
     table = Table(view.name, view.description, tuple(column for column, _ in view.columns), view.preview)
     added = [name for name in table.schema if name not in ABSTRACTS.schema]
     found = pl.DataFrame(connection.table(view.name).select(ABSTRACTS.key, *added).to_arrow_table())
-    abstracts = pl.scan_parquet(path.with_name(f"{ABSTRACTS.name}.parquet"), glob=False)
+    abstracts = pl.scan_parquet(release.file_of(ABSTRACTS.name), glob=False)
     more = abstracts.select(ABSTRACTS.key).collect().join(found, ABSTRACTS.key, "left", maintain_order="left")
     more, hashes = more.select(added), staging.row_hashes(ABSTRACTS)
 
@@ -45,4 +41,5 @@ def _rewrite_papers(path: Path, view: View, connection: DuckDBPyConnection, stag
         return abstracts.slice(*span).collect().hstack(more.slice(*span)).filter("is_primary")
 
     parts = (Part(key_of(hashes.slice(*s), more.slice(*s)), partial(rows, *s)) for s in staging.spans(ABSTRACTS))
-    staging.ledger.write(path, table, parts, code)
+    code, earlier = release.manifest.form or release.id, previous.file_of(view.name) if previous else None
+    staging.ledger.write(release.file_of(view.name), table, parts, code, earlier)

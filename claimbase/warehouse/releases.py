@@ -9,7 +9,7 @@ from pathlib import Path
 
 from claimbase.home import Home
 from claimbase.home.advice import command
-from claimbase.plumbing.disk import replacing, sha256_of, sync
+from claimbase.plumbing.disk import replacing, sha256_once, sync
 from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.warehouse.manifest import FORMAT_VERSION, MANIFEST_NAME, Manifest
 
@@ -48,8 +48,12 @@ class Release:
     def database(self) -> Path:
         return self.folder / DATABASE_NAME
 
+    def file_of(self, relation: str) -> Path:
+        """The Parquet file of a published table or a view."""
+        return self.folder / f"{relation}.parquet"
+
     def damaged_files(self) -> list[str]:
-        changed = [name for name, sha256 in self.manifest.sha256.items() if sha256_of(self.folder / name) != sha256]
+        changed = [name for name, sha256 in self.manifest.sha256.items() if sha256_once(self.folder / name) != sha256]
         # A client's changes wait in this log, which every reader replays.
         log = self.folder / f"{DATABASE_NAME}.wal"
         return [*changed, log.name] if log.exists() and log.stat().st_size else changed

@@ -20,7 +20,7 @@ from claimbase.warehouse.retention import remove_leftovers
 from claimbase.warehouse.rollback import Hold
 
 _FOLDER_LEVELS = {"staging": 1, "files": 1, "texts": 2, "claims": 2, "published-signature": 0}
-_FOLDER_LEVELS |= {"ledger": 1, "versions": 1, "phrases": 1, "views": 1}
+_FOLDER_LEVELS |= {"ledger": 1, "versions": 1, "phrases": 1}
 """For each part of the cache, how many levels of folders lie above its files."""
 
 logger = logging.getLogger(__name__)

@@ -39,6 +39,10 @@ class Workers:
         return self
 
     def __exit__(self, *_error: object) -> None:
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        """Ends the processes, for their memory's sake. More work would start new ones."""
         if self._pool:
             self._pool.shutdown(kill_workers=True)
             self._pool, self._pool_size = None, 0
@@ -52,7 +56,7 @@ class Workers:
     def _grow(self, shards: int) -> None:
         size = min(self.count, shards)
         if shards >= _FEWEST_SHARDS_FOR_PROCESSES and size > max(1, self._pool_size):
-            self.__exit__()
+            self.dismiss()
             self._pool, self._pool_size = _start_pool(size), size
 
     def map(self, function: Callable[..., Result], items: Iterable[Item], *common: object) -> Iterator[Result]:

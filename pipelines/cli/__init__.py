@@ -11,6 +11,7 @@ import click
 
 from claimbase import __version__
 from claimbase.home import Home
+from claimbase.plumbing.disk import hash_ahead
 from claimbase.plumbing.errors import QUERY_INTERRUPTED, ClaimbaseError
 from claimbase.plumbing.imports import lasting_objects
 from pipelines.cli.correct import correct
@@ -83,6 +84,7 @@ def run(paths: tuple[str, ...], home: Home, **options: Any) -> None:
     absolute = [str(path.absolute()) for path in demand_existing(paths)]
     logging.getLogger("claimbase").info("Starting the pipeline in %s", home.root)
 
+    hash_ahead(home.verified_files())  # while Dagster loads
     with lasting_objects():
         from pipelines.cli.summary import print_held, print_summary
         from pipelines.execute import run_pipeline

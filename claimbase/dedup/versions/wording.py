@@ -9,6 +9,7 @@ from claimbase.cache.memos import Memos
 from claimbase.dedup.versions.candidates import TEXT_BITS, halves, often_enough, pairs_of, sharing_enough
 from claimbase.dedup.versions.phrase_index import DamagedIndexError, PhraseIndex, are_among, are_of
 from claimbase.dedup.versions.resemblance import without_hopeless
+from claimbase.plumbing.hashes import are_shared
 from claimbase.plumbing.shelf import Shelf, Texts
 
 _MOST_CHANGES = 20_000
@@ -28,8 +29,8 @@ def _mended(
     texts: Texts, names: pl.Series, memos: Memos, shelf: Shelf, known: pl.Series, segments: pl.Series, alike: pl.Series
 ) -> pl.DataFrame:
     """`known` has the name of each number in the index, and null for a text that is gone."""
-    stays = known.is_in(names.implode())
-    new, gone = (flags.arg_true().to_numpy() for flags in (~names.is_in(known.implode()), ~stays))
+    stays = are_shared(known, names)
+    new, gone = (flags.arg_true().to_numpy() for flags in (~are_shared(names, known), ~stays))
     if is_afresh := not stays.any() or len(new) + len(gone) > _MOST_CHANGES or len(known) > 2 * len(names):
         known, segments, stays, new = known.clear(), segments.clear(), stays.clear(), np.arange(len(names))
     index = PhraseIndex(memos.folder.with_name("phrases"), segments.to_list())
