@@ -1,10 +1,12 @@
 """The rows of a table for which its last pass does not vouch."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import polars as pl
 
 from claimbase.cache import batches
+from claimbase.plumbing.disk import sha256_once
 from claimbase.plumbing.hashes import are_repeated, are_shared
 from claimbase.schema.columns import Table
 from claimbase.schema.tables import TABLES
@@ -16,17 +18,18 @@ from expectations.suite import Frames, Suite
 class Excerpt(Frames):
     """Some rows of each table."""
 
-    def __init__(self, staging: Staging, positions: dict[str, pl.Series]) -> None:
+    def __init__(self, staging: Staging, validated: Table, positions: dict[str, pl.Series]) -> None:
         super().__init__({})
-        self._staging, self._positions = staging, positions
+        self._staging, self._validated, self._positions = staging, validated, positions
 
     def scan(self, table: Table) -> pl.LazyFrame:
         return pl.LazyFrame([self.column(table, name) for name in table.schema])
 
     def column(self, table: Table, name: str) -> pl.Series:
         if (table.name, name) not in self._columns:
-            found = self._staging.rows_at(table, self._positions[table.name].to_numpy(), [name])
-            self._columns[table.name, name] = found.to_series()
+            names = None if table is self._validated else [name]  # its suite asks for nearly all
+            found = self._staging.rows_at(table, self._positions[table.name].to_numpy(), names)
+            self._columns |= {(table.name, column.name): column for column in found}
         return self._columns[table.name, name]
 
     def height(self, table: Table) -> int:
@@ -48,11 +51,11 @@ def rows_in_doubt(staging: Staging, suite: Suite, passed: Validation, whole: Fra
         return None
     is_known, has_lost = {}, {}
     for source in {table, *references.values()}:
-        if (earlier := staging.ledger.earlier_hashes(passed.sha256.get(source.name))) is None:
+        if not (
+            found := _known_rows(staging, source, sha256_once(staging.path(source)), passed.sha256.get(source.name))
+        ):
             return None
-        hashes = staging.row_hashes(source)
-        is_known[source] = are_shared(hashes, earlier) & ~are_repeated(hashes)
-        has_lost[source] = is_known[source].sum() < len(earlier)
+        is_known[source], has_lost[source] = found
     doubt = is_new = ~is_known[table]
     for name, other in references.items():
         if has_lost[other]:
@@ -67,4 +70,16 @@ def rows_in_doubt(staging: Staging, suite: Suite, passed: Validation, whole: Fra
     for other in set(references.values()):
         named = pl.concat(whole.column(table, name).filter(doubt) for name in references if references[name] is other)
         positions[other.name] = whole.column(other, other.key).is_in(named.implode()).arg_true()
-    return Excerpt(staging, positions)
+    return Excerpt(staging, table, positions)
+
+
+@lru_cache(maxsize=len(TABLES))
+def _known_rows(
+    staging: Staging, table: Table, _sha256: str | None, before: str | None
+) -> tuple[pl.Series, bool] | None:
+    """Which rows the file of the hash `before` had too, and whether it had others. Several suites ask the same."""
+    if (earlier := staging.ledger.earlier_hashes(before)) is None:
+        return None
+    hashes = staging.row_hashes(table)
+    is_known = are_shared(hashes, earlier) & ~are_repeated(hashes)
+    return is_known, is_known.sum() < len(earlier)

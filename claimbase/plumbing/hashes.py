@@ -7,7 +7,9 @@ import polars as pl
 def are_shared(hashes: pl.Series, others: pl.Series) -> pl.Series:
     """As `is_in`. It is quick where nearly all are among the others, or nearly none."""
     ours, theirs = (np.sort(column.drop_nulls().to_numpy()) for column in (hashes, others))
-    is_shared = theirs.take(theirs.searchsorted(ours), mode="clip") == ours if len(theirs) else np.full(len(ours), False)
+    is_shared = (
+        theirs.take(theirs.searchsorted(ours), mode="clip") == ours if len(theirs) else np.full(len(ours), False)
+    )
     if 2 * is_shared.sum() > len(ours):
         return ~hashes.is_in(pl.Series(ours[~is_shared]).implode())
     return hashes.is_in(pl.Series(ours[is_shared]).implode())

@@ -1,6 +1,7 @@
 """The papers that a report is about."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
@@ -8,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from claimbase.plumbing.errors import ClaimbaseError
 
 _GAP = r"[^\pL\pN]"
+_MATCHES = "regexp_matches(strip_accents(concat_ws(' ', title, text)), strip_accents(?))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +29,7 @@ def choose_papers(connection: DuckDBPyConnection, about: str, where: str) -> Sub
     patterns = _patterns(about)
     if about and not patterns:
         raise ClaimbaseError(f"{about!r} has no word to look for.")
-    tests = [f"({where or 'true'}\n)", *("regexp_matches(concat_ws(' ', title, text), ?)" for _ in patterns)]
+    tests = [f"({where or 'true'}\n)", *[_MATCHES] * len(patterns)]
     connection.execute(f"CREATE TEMP TABLE wanted AS SELECT paper_id FROM papers WHERE {' AND '.join(tests)}", patterns)
     ((count,),) = connection.execute("SELECT count(*) FROM wanted").fetchall()
     description = " and ".join(filter(None, [about and f"about “{about}”", where and f"where {where}"]))
@@ -39,7 +41,7 @@ def choose_papers(connection: DuckDBPyConnection, about: str, where: str) -> Sub
 def _patterns(query: str) -> list[str]:
     """As in the page's search: whole words, singular or plural, with phrases in quotes and * for any ending."""
     patterns = []
-    for term in re.findall(r'["“][^"“”]+["”]|\S+', query):
+    for term in re.findall(r'["“][^"“”]+["”]|\S+', unicodedata.normalize("NFC", query)):
         if words := re.findall(r"[^\W_]+", term):
             stem = f"{_GAP}+".join(words)
             whole = f"{stem.removesuffix('s') if len(words[-1]) > 3 else stem}s?(?:{_GAP}|$)"

@@ -77,7 +77,7 @@ class Draft:
             manifest.form, manifest.follows_feeds = form, bool(wishes.feeds)
             release = Release(self.folder, manifest)
             self._write_history(release, ZoneInfo(wishes.timezone), changes)
-            if not (changes and is_copied and is_copied.result() and _updated(release.database, changes)):
+            if not (changes and is_copied and is_copied.result() and update_database(release.database, changes)):
                 release.database.unlink(missing_ok=True)
                 build_database(release.database, self.folder)
             database_sha256 = background.submit(_settled, release.database)
@@ -144,7 +144,7 @@ class Draft:
     def _copy_database(self, base: Release) -> bool:
         """Whether it is intact. That is asked afterwards, so a change during the copying shows too."""
         with suppress(FileNotFoundError):
-            shutil.copyfile(base.database, self.folder / DATABASE_NAME)
+            sync(shutil.copyfile(base.database, self.folder / DATABASE_NAME))  # or DuckDB would wait for that
         return sha256_once(base.database) == base.manifest.sha256[DATABASE_NAME]
 
     def _write_history(self, release: Release, zone: ZoneInfo, changes: Changes | None) -> None:
@@ -182,14 +182,6 @@ class Draft:
     def _write_json(self, name: str, content: object) -> None:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
-
-
-def _updated(database: Path, changes: Changes) -> bool:
-    """DuckDB will wait until the whole copy is on the disk, so that starts now."""
-    with ThreadPoolExecutor(1) as background:
-        synced, is_updated = background.submit(sync, database), update_database(database, changes)
-    synced.result()
-    return is_updated
 
 
 def _settled(path: Path) -> str | None:

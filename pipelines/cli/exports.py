@@ -19,10 +19,9 @@ from claimbase.plumbing.errors import ClaimbaseError
 from claimbase.report import latex
 from claimbase.report.citations import NAMING_COLUMNS, bibtex, cite_key, cited_papers, plain_title
 from claimbase.warehouse.query import rows_of
-from pipelines.cli.formats import PRINTERS, Rows, distinct_names, print_csv
+from pipelines.cli.formats import NUMBERS, PRINTERS, Rows, are_numeric, distinct_names, print_csv
 
 logger = logging.getLogger("claimbase.sql")
-_NUMBERS = (int, float, Decimal)
 _SHEET_ROWS, _CELL_CHARACTERS = 2**20 - 1, 2**15 - 1
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -65,19 +64,15 @@ def _text(value: object, column: str = "") -> str:
     return plain_title(str(value)) if column == "title" else str(value)
 
 
-def _are_numeric(columns: list[str], rows: Rows) -> list[bool]:
-    return [any(type(row[index]) in _NUMBERS for row in rows) for index in range(len(columns))]
-
-
 def _print_markdown(columns: list[str], rows: Rows) -> None:
     rows = list(rows)
     print(f"| {' | '.join(map(markdown.as_text, columns))} |")
-    print(f"|{'|'.join('--:' if is_numeric else '---' for is_numeric in _are_numeric(columns, rows))}|")
+    print(f"|{'|'.join('--:' if is_numeric else '---' for is_numeric in are_numeric(columns, rows))}|")
     for row in rows:
         print(f"| {' | '.join(map(markdown.as_text, map(_text, row, columns)))} |")
 
 
-def _print_latex(connection: DuckDBPyConnection, columns: list[str], rows: Rows) -> None:
+def _print_latex(connection: DuckDBPyConnection, columns: list[str], rows: list[tuple[object, ...]]) -> None:
     ids = [row[at] for row in rows for at, name in enumerate(columns) if name == "paper_id"]
     papers = cited_papers(connection, "paper_id", ids)
 
@@ -85,10 +80,10 @@ def _print_latex(connection: DuckDBPyConnection, columns: list[str], rows: Rows)
         if column == "paper_id" and isinstance(value, str) and value in papers:
             return f"\\cite{{{cite_key(papers[value])}}}"
         text = _text(value, column)
-        return latex.as_text(re.sub("^-", "−", text) if type(value) in _NUMBERS else text)
+        return latex.as_text(re.sub("^-", "−", text) if type(value) in NUMBERS else text)
 
     header = [latex.as_text("paper" if name == "paper_id" and papers else name) for name in columns]
-    print(latex.table(header, [list(map(cell, row, columns)) for row in rows], _are_numeric(columns, rows)), end="")
+    print(latex.table(header, [list(map(cell, row, columns)) for row in rows], are_numeric(columns, rows)), end="")
 
 
 def _print_bibtex(connection: DuckDBPyConnection, columns: list[str], rows: Rows) -> None:

@@ -7,27 +7,31 @@ import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from itertools import count, islice
+from itertools import chain, count, islice
 from types import SimpleNamespace
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 from claimbase.plumbing.spreadsheets import as_text_cell
 from pipelines.cli.terminal import printable
 
 Rows = Iterable[Sequence[object]]
 TABLE_ROWS = 1_000
+NUMBERS = (int, float, Decimal)
 _UNWRAPPED_WIDTH = 1_000_000
 
 
+def are_numeric(columns: list[str], rows: Sequence[Sequence[object]]) -> list[bool]:
+    return [any(type(row[index]) in NUMBERS for row in rows) for index in range(len(columns))]
+
+
 def print_table(columns: list[str], rows: Rows, *, width: int | None = None) -> None:
+    from rich import box  # the other formats do without it
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     shown = list(islice(rows, TABLE_ROWS + 1))
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, name in enumerate(columns):
-        is_numeric = any(type(row[index]) in (int, float, Decimal) for row in shown)
+    for name, is_numeric in zip(columns, are_numeric(columns, shown), strict=True):
         table.add_column(Text(printable(name)), justify="right" if is_numeric else "left", overflow="fold")
     for row in shown[:TABLE_ROWS]:
         table.add_row(*(Text("NULL", "dim") if value is None else Text(printable(str(value))) for value in row))
@@ -42,9 +46,11 @@ def print_table(columns: list[str], rows: Rows, *, width: int | None = None) -> 
 def print_csv(columns: list[str], rows: Rows, delimiter: str = ",") -> None:
     # Before Python 3.13, a cell is quoted only for the line ends that the writer itself uses.
     stream = SimpleNamespace(write=lambda line: sys.stdout.write(line.removesuffix("\r\n") + "\n"))
-    writer = csv.writer(stream, delimiter=delimiter)
-    writer.writerow(map(_spreadsheet_cell, columns))
-    writer.writerows(map(_spreadsheet_cell, row) for row in rows)
+    shown = printable if sys.stdout.isatty() else str
+    csv.writer(stream, delimiter=delimiter).writerows(
+        [as_text_cell(shown(value)) if isinstance(value, str) else value for value in row]
+        for row in chain([columns], rows)
+    )
 
 
 def distinct_names(columns: list[str]) -> list[str]:
@@ -60,12 +66,6 @@ def print_jsonl(columns: list[str], rows: Rows) -> None:
     keys = distinct_names(columns)
     for row in rows:
         print(printable(json.dumps(_json_value(dict(zip(keys, row, strict=True))), ensure_ascii=False, default=str)))
-
-
-def _spreadsheet_cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    return as_text_cell(printable(value) if sys.stdout.isatty() else value)
 
 
 def _json_value(value: object) -> object:

@@ -10,6 +10,7 @@ import click
 from claimbase.home import Home
 from claimbase.home.advice import command
 from claimbase.plumbing.errors import ClaimbaseError
+from claimbase.plumbing.imports import lasting_objects
 from claimbase.schema.tables import PUBLISHED
 from claimbase.warehouse.views import VIEWS
 from pipelines.cli.options import home_option, output_option, release_option
@@ -36,9 +37,10 @@ def sql(query: str, format_name: str | None, home: Home, output: Path | None = N
 
     latex writes a column paper_id as \\cite, and bibtex gives the entries of the rows' papers.
     """
-    from claimbase.warehouse.query import connect
-    from claimbase.warehouse.releases import named_release
-    from pipelines.cli.exports import export
+    with lasting_objects():
+        from claimbase.warehouse.query import connect
+        from claimbase.warehouse.releases import named_release
+        from pipelines.cli.exports import export
 
     if re.fullmatch(r"-\S*", query):
         raise click.NoSuchOption(query)

@@ -3,10 +3,12 @@
 import json
 import re
 
+import duckdb
 import pytest
 
 from claimbase.home import Home
 from claimbase.report import explorer
+from claimbase.report.subset import choose_papers
 from tests.helpers import cli, format_1_home, release, rows, write_jsonl
 from tests.report.pages import MARKUP, csv_rows, downloaded, follow, go, shown_ids, sql
 
@@ -197,6 +199,14 @@ def test_it_says_when_it_holds_only_the_newest_papers(reported, open_report, tmp
     assert "among the 2 claims on this page" in page.inner_text("#count")
     assert "has 1 more score on this board" in page.inner_text("#view")
     assert page.locator("#scores td.figure").all_inner_texts() == ["2", "3"]
+
+
+@pytest.mark.parametrize("words", ["schrodinger naïve", "Schro\u0308dinger NAIVE"])
+def test_papers_are_chosen_without_regard_to_accents(words):
+    connection = duckdb.connect()
+    connection.execute("CREATE TABLE papers (paper_id TEXT, title TEXT, text TEXT)")
+    connection.execute("INSERT INTO papers VALUES ('p1', 'Schrödinger bridges', 'A naive one.'), ('p2', 'Naive', '')")
+    assert choose_papers(connection, words, "").description.startswith("1 paper about")
 
 
 def test_a_report_on_some_papers(reported, open_report, tmp_path):
