@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from claimbase.cache.batches import BATCH_ROWS
 from claimbase.cache.provenance import code_digest
 from claimbase.plumbing.disk import sha256_once
 from claimbase.schema.columns import Table
@@ -18,6 +17,8 @@ from expectations.doubt import rows_in_doubt
 from expectations.results import described, named_columns
 from expectations.suite import Expect, Frames, Suite
 from expectations.suites import SUITES
+
+_ROWS_WORTH_COLLECTING = 200_000
 
 
 def validate_staged(staging: Staging, table: Table) -> Validation:
@@ -41,7 +42,7 @@ def validate_staged(staging: Staging, table: Table) -> Validation:
     validation = Validation(table=table.name, sha256=sha256, code=code, results=results, documents=documents)
     validation.rows_passed_before = frames.height(table) - excerpt.height(table) if excerpt else 0
     staging.save(table, validation)
-    if frames.height(table) > BATCH_ROWS:
+    if frames.height(table) >= _ROWS_WORTH_COLLECTING:
         gc.collect()  # Great Expectations leaves its frames in cycles
     return validation
 
