@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 import polars as pl
+import pyarrow
 
 from claimbase.cache.provenance import code_digest
 from claimbase.plumbing.disk import sha256_once
@@ -28,10 +29,21 @@ def validate_staged(staging: Staging, table: Table) -> Validation:
     """
     suite, code = SUITES[table.name], code_digest(f"{__name__}.validate_staged")
     sha256 = {source.name: str(sha256_once(staging.path(source))) for source in suite.tables}
-    earlier, documents = staging.load(table, Validation), dict[str, Any]()
+    earlier = staging.load(table, Validation)
     passed = earlier if earlier and earlier.success and earlier.code == code else None
     if passed and passed.sha256 == sha256:
         return passed
+    validation = _validated(staging, suite, passed, sha256, code)
+    staging.save(table, validation)
+    if staging.height(table) >= _ROWS_WORTH_COLLECTING:
+        _free_memory()
+    return validation
+
+
+def _validated(
+    staging: Staging, suite: Suite, passed: Validation | None, sha256: dict[str, str], code: str
+) -> Validation:
+    table, documents = suite.table, dict[str, Any]()
     with damage_reported(table):
         tables = {source.name: staging.scan(source) for source in suite.tables}
         frames, has_its_columns = Frames(tables), tables[table.name].collect_schema() == table.schema
@@ -41,10 +53,14 @@ def validate_staged(staging: Staging, table: Table) -> Validation:
             excerpt, results = None, run_suite(suite, tables, documents)
     validation = Validation(table=table.name, sha256=sha256, code=code, results=results, documents=documents)
     validation.rows_passed_before = frames.height(table) - excerpt.height(table) if excerpt else 0
-    staging.save(table, validation)
-    if frames.height(table) >= _ROWS_WORTH_COLLECTING:
-        gc.collect()  # Great Expectations leaves its frames in cycles
     return validation
+
+
+def _free_memory() -> None:
+    """Great Expectations leaves its frames in cycles, and allocators keep what the next step's libraries cannot use."""
+    gc.collect()
+    for pool in (pyarrow.default_memory_pool(), pyarrow.system_memory_pool()):
+        pool.release_unused()
 
 
 def run_suite(

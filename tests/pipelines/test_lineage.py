@@ -5,6 +5,7 @@ import pytest
 from dagster._core.definitions.data_version import CachingStaleStatusResolver, StaleStatus
 from dagster._core.loader import LoadingContextForTest
 
+from assets.warehouse import report_switch
 from benchmarks.commands import asset_metadata
 from claimbase.home import Home
 from claimbase.schema.tables import PUBLISHED, TABLES
@@ -13,7 +14,7 @@ from claimbase.warehouse.releases import current_release
 from claimbase.warehouse.views import VIEWS
 from pipelines.graph import JOB_NAME, build_definitions
 from pipelines.instance import open_instance
-from tests.helpers import cli, copy_of, published, run, write_jsonl
+from tests.helpers import cli, copy_of, format_1_home, published, run, write_jsonl
 
 PARENTS = {
     "fetched": "",
@@ -157,3 +158,13 @@ def test_the_ui_follows_a_rollback_and_says_what_is_published(built, tmp_path):
     assert published_note() == f"No. The current release, {first.id}, has {first.manifest.counts['claims']} rows"
     assert len(shown["warehouse"]["preview"].records) == len(PUBLISHED)
     assert {"kind", "value"} <= set(shown["claims"]["preview"].records[0].data)
+
+
+def test_the_views_of_a_release_without_their_files_are_counted_too(tmp_path):
+    home = format_1_home(tmp_path)
+    assert not current_release(home).file_of("gains").exists()
+    with open_instance(home) as instance, connect(home) as connection:
+        report_switch(home, instance)
+        shown = instance.get_latest_materialization_event(dg.AssetKey("gains")).asset_materialization.metadata
+        assert shown["dagster/row_count"].value == len(connection.sql("FROM gains")) > 0
+    assert shown["preview"].value.records

@@ -46,6 +46,14 @@ def test_processes_start_only_for_enough_work():
     assert os.getpid() not in processes(2, 9)
 
 
+def test_dismissed_processes_end_and_more_work_starts_others():
+    with Workers(2) as workers:
+        first = set(workers.map(lambda _: os.getpid(), range(3 * SHARD_TEXTS)))
+        workers.dismiss()
+        assert not any(map(psutil.pid_exists, first))
+        assert {os.getpid(), *first}.isdisjoint(workers.map(lambda _: os.getpid(), range(3 * SHARD_TEXTS)))
+
+
 def test_a_worker_that_dies_is_reported():
     with pytest.raises(ClaimbaseError, match="A worker process died"), Workers(2) as workers:
         list(workers.map(lambda _: os._exit(1), range(4 * SHARD_TEXTS)))
