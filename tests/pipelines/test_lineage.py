@@ -163,8 +163,9 @@ def test_the_ui_follows_a_rollback_and_says_what_is_published(built, tmp_path):
 def test_the_views_of_a_release_without_their_files_are_counted_too(tmp_path):
     home = format_1_home(tmp_path)
     assert not current_release(home).file_of("gains").exists()
-    with open_instance(home) as instance, connect(home) as connection:
+    with open_instance(home) as instance:
         report_switch(home, instance)
         shown = instance.get_latest_materialization_event(dg.AssetKey("gains")).asset_materialization.metadata
+    with connect(home) as connection:
         assert shown["dagster/row_count"].value == len(connection.sql("FROM gains")) > 0
     assert shown["preview"].value.records
