@@ -51,9 +51,8 @@ def rows_in_doubt(staging: Staging, suite: Suite, passed: Validation, whole: Fra
         return None
     is_known, has_lost = {}, {}
     for source in {table, *references.values()}:
-        if not (
-            found := _known_rows(staging, source, sha256_once(staging.path(source)), passed.sha256.get(source.name))
-        ):
+        now, before = sha256_once(staging.path(source)), passed.sha256.get(source.name)
+        if (found := _known_rows(staging, source, now, before)) is None:
             return None
         is_known[source], has_lost[source] = found
     doubt = is_new = ~is_known[table]

@@ -73,7 +73,7 @@ def explorer_data(connection: DuckDBPyConnection, subset: Subset = WHOLE) -> dic
     tables["effects"] = tables["effects"].hstack(pl.DataFrame(scaled, schema, orient="row"))
     tables["claims"] = claims.select(*_OF_CLAIM, "is_gain", "factor", "correction").with_columns(
         linked(claims.select("paper_id")).to_series(),
-        span=pl.Series(pyarrow.array(map(spans.get, claims["claim_id"]), pyarrow.list_(pyarrow.int32()))),
+        span=pl.Series(pyarrow.array([spans[key] for key in claims["claim_id"]], pyarrow.list_(pyarrow.int32()))),
     )
     plain = pl.Series([title and plain_title(title) for title in papers["title"]], dtype=pl.String)
     tables["papers"] = papers.select(*_OF_PAPER, plain_title=pl.when(plain != pl.col("title")).then(plain))

@@ -68,16 +68,18 @@ class Draft:
             is_sample,
         )
         base = self.previous if form and is_alike else None
-        changes, home = self._changes_since(base, staging, tables) if base else None, Home(self.folder.parent.parent)
+        changes = self._changes_since(base, staging, tables) if base else None
+        home = Home(self.folder.parent.parent)
         with ThreadPoolExecutor(1) as background:
-            is_copied = background.submit(self._copy_database, base) if base and changes else None
+            copying = background.submit(self._copy_database, base) if base and changes else None
             for name, sha256 in tables.items():
                 self._place(staging.folder / name, sha256)
             wishes, manifest = load_settings(home), self._manifest(tables, settings, is_sample=is_sample)
             manifest.form, manifest.follows_feeds = form, bool(wishes.feeds)
             release = Release(self.folder, manifest)
             self._write_history(release, ZoneInfo(wishes.timezone), changes)
-            if not (changes and is_copied and is_copied.result() and update_database(release.database, changes)):
+            has_copy = copying is not None and copying.result()
+            if not (changes and has_copy and update_database(release.database, changes)):
                 release.database.unlink(missing_ok=True)
                 build_database(release.database, self.folder)
             database_sha256 = background.submit(_settled, release.database)

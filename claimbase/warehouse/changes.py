@@ -23,7 +23,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Changes:
-    """Both releases are intact, and have today's tables."""
+    """Both releases have today's tables, and their Parquet files are intact."""
 
     old: Side
     new: Side
